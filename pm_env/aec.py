@@ -1,0 +1,235 @@
+"""The PettingZoo AEC environment."""
+
+import copy
+import operator
+from typing import Any, Self
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from pm_env import states
+from pm_env.chance import generators
+from pm_env.compiler import Array
+from pm_env.errors import InputError, brief, unknown
+from pm_env.game import AnyGame
+from pm_env.kernels import NO_ACTION, kernels_of
+from pm_env.replay import Replay
+from pm_env.rewards import reward_kind
+from pm_env.schema import Json, choice
+
+RENDER_MODES = ["ansi", "human", "rgb_array"]
+
+
+class CardEnv(AECEnv):  # type: ignore[misc]
+    """One match at a time, for agents `player_0`, `player_1` and so on. Made by `pm_env.make`."""
+
+    def __init__(self, game: AnyGame, reward: str = "win", render_mode: str | None = None) -> None:
+        self.game = game
+        self.render_mode = render_mode and choice("render_mode", render_mode, RENDER_MODES)
+        self.metadata = {
+            "name": f"{game.name}_v{game.version}",
+            "render_modes": RENDER_MODES,
+            "render_fps": 2,
+            "is_parallelizable": False,
+        }
+        self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
+        self.agents: list[str] = []
+        self.action_spaces = {a: spaces.Discrete(game.action_count) for a in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=game.observation.space(),
+                action_mask=spaces.Box(0, 1, (game.action_count,), np.int8),
+            )
+            for agent in self.possible_agents
+        }
+        low = np.concatenate([game.observation.space().low, game.hidden.space().low])
+        self.state_space = spaces.Box(low, np.ones_like(low), dtype=np.float32)
+        self._reward = reward_kind(reward)
+        self._state = np.zeros(1, game.state_dtype)
+        self._state["rng"] = generators(None, "match", 1)
+        # Each game's first position and its actions, for `replay`.
+        self._history: list[tuple[bytes, list[int]]] = []
+        self._connect()
+
+    def _connect(self) -> None:
+        """Make the buffers that the compiled step writes to, and quick ways to read them."""
+        game = self.game
+        self._action = np.empty(1, np.int64)
+        observations = np.empty((1, game.observation.size), np.float32)
+        masks = np.empty((1, game.action_count), np.int8)
+        legal = np.empty((1, 1 + game.action_count), np.int16)
+        payouts = np.empty((1, game.players), np.float32)
+        self._ended, self._done = np.empty(1, np.bool_), np.empty(1, np.bool_)
+        self._observation, self._mask, self._payout = observations[0], masks[0], payouts[0]
+        self._to_move = self._state["to_move"]
+        self._step = kernels_of(game).step
+        self._step_arguments = (
+            game.table, self._state, self._action, self._reward, False,
+            observations, masks, legal, payouts, self._ended, self._done,
+        )  # fmt: skip
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "_step"}
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes)
+        self._state = self._state.view(np.uint8).copy().view(self.game.state_dtype)
+        self._connect()
+        if self._history:
+            self._advance(NO_ACTION)
+
+    def __copy__(self) -> Self:
+        # A copy that shared the position would be of no use to anyone.
+        return copy.deepcopy(self)
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start a match.
+
+        `options={"position": ...}` starts from a given deal or position, and
+        `options={"view": ...}` from a view, with its unseen cards dealt at random.
+        """
+        rngs = self._state["rng"].copy() if seed is None else generators(seed, "match", 1)
+        if options and "position" in options:
+            state = self.game.read_position(options["position"])
+            state["rng"] = rngs
+        elif options and "view" in options:
+            state = states.redeals(self.game, *self.game.read_view(options["view"]), rngs)
+        else:
+            state = states.new_matches(self.game, rngs)
+        if state["over"][0]:
+            raise InputError("to_move: the match is over, so play cannot start here")
+        self._state.view(np.uint8)[:] = state.view(np.uint8)
+        self._history = [(self._state.tobytes(), [])]
+        self.agents = self.possible_agents.copy()
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self._update_infos()
+        self._advance(NO_ACTION)
+        self.agent_selection = self.possible_agents[self._to_move[0]]
+        if self.render_mode == "human":
+            self.render()
+
+    def step(self, action: Any) -> None:
+        """Play an action. An illegal one raises `IllegalMoveError` and changes nothing."""
+        if not self.agents:
+            raise InputError("no match is in play: call reset() first")
+        agent = self.agent_selection
+        if self.terminations[agent]:
+            self._was_dead_step(action)
+            return
+        index = self._legal_index(action)
+        if not self._history[-1][1]:
+            self._clear_rewards()  # Only the last move of the game before can have paid.
+        self._cumulative_rewards[agent] = 0.0
+        self._history[-1][1].append(index)
+        self._advance(index)
+        self.agent_selection = self.possible_agents[self._to_move[0]]
+        if self._ended[0]:
+            self._settle_game()
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        """The agent's observation, and a mask that is all zero unless it is to move."""
+        if self._history and agent == self.possible_agents[self._to_move[0]]:
+            return {"observation": self._observation.copy(), "action_mask": self._mask.copy()}
+        seats = np.array([self._seat(agent)])
+        observation = states.observe(self.game, self._state, seats)[0]
+        return {"observation": observation, "action_mask": np.zeros_like(self._mask)}
+
+    def state(self) -> Array:
+        """The mover's observation, followed by all that is hidden from the mover."""
+        self._check_started()
+        hidden = states.reveal(self.game, self._state, self._to_move)[0]
+        return np.concatenate([self._observation, hidden])
+
+    def view(self, agent: str | None = None) -> Json:
+        """What the agent may know, as JSON. By default, the selected agent."""
+        self._check_started()
+        return self.game.view(self._state, self._seat(agent or self.agent_selection))
+
+    def position(self) -> Json:
+        """The whole position as JSON, hidden cards included, as `reset` takes it."""
+        self._check_started()
+        return self.game.position(self._state)
+
+    def legal_moves(self) -> list[Json]:
+        self._check_started()
+        return states.legal_moves(self.game, self._state)
+
+    def action_of(self, move: object) -> int:
+        """The action for a move of the agent to move."""
+        self._check_started()
+        return states.action_of(self.game, self._state, move)
+
+    def move_of(self, action: Any) -> Json:
+        """The move for a legal action of the agent to move."""
+        self._check_started()
+        return self.game.move_of(self._state, self._legal_index(action))
+
+    def replay(self, names: list[str] | None = None) -> Replay:
+        """The record of the match so far."""
+        self._check_started()
+        games = [
+            (np.frombuffer(start, self.game.state_dtype), tuple(actions))
+            for start, actions in self._history
+        ]
+        return Replay(self.game, games, names)
+
+    def render(self) -> str | Array | None:
+        """Draw the table as the selected agent sees it."""
+        if self.render_mode == "rgb_array":
+            return self.game.picture(self.view())
+        if self.render_mode == "ansi":
+            return self.game.text(self.view())
+        if self.render_mode == "human":
+            print(self.game.text(self.view()), end="\n\n")
+        return None
+
+    def close(self) -> None:
+        """Nothing is held open."""
+
+    def _advance(self, action: int) -> None:
+        self._action[0] = action
+        self._step(*self._step_arguments)
+
+    def _settle_game(self) -> None:
+        self.rewards = dict(zip(self.agents, self._payout.tolist(), strict=True))
+        self._accumulate_rewards()
+        self._update_infos()
+        if self._done[0]:
+            self.terminations = dict.fromkeys(self.agents, True)
+        else:
+            self._history.append((self._state.tobytes(), []))
+
+    def _update_infos(self) -> None:
+        totals = self._state["totals"][0].tolist()
+        self.infos = {agent: {"total": totals[seat]} for seat, agent in enumerate(self.agents)}
+
+    def _legal_index(self, action: Any) -> int:
+        try:
+            index = operator.index(action)
+        except TypeError:
+            index = NO_ACTION
+        if not (0 <= index < len(self._mask) and self._mask[index]):
+            raise states.illegal(self.game, self._state, f"action {brief(action)} is not legal")
+        return index
+
+    def _seat(self, agent: str) -> int:
+        self._check_started()
+        if agent not in self.possible_agents:
+            raise unknown("agent", agent, self.possible_agents)
+        return self.possible_agents.index(agent)
+
+    def _check_started(self) -> None:
+        if not self._history:
+            raise InputError("call reset() first")

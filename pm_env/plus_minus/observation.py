@@ -1,0 +1,78 @@
+"""Encoding a Plus & Minus position. `records.py` says what each field means."""
+
+import numpy as np
+
+from pm_env.compiler import Array, Record, compiled, lowest_bit
+from pm_env.layout import squash
+from pm_env.plus_minus.engine import card_worth, seat_after
+from pm_env.plus_minus.records import NO_CARD, START
+
+
+@compiled
+def observe(rules: Record, state: Record, seat: int, out: Array) -> None:
+    at, hand = rules.at, state.hands[seat]
+    # Where played cards were forgotten, each unseen card is that much less likely to be live.
+    pool = rules.pack_size - state.plays + state.forgotten - state.cards_left[seat]
+    live = np.float32(1 - state.forgotten / pool) if state.forgotten else np.float32(1)
+    held, unseen = out[at.hand :], out[at.unseen :]
+    for kind in range(rules.kinds):
+        held[kind] = np.float32(hand[kind]) * rules.per_copy[kind]
+        unseen[kind] = np.float32(state.unplayed[kind] - hand[kind]) * rules.per_copy[kind] * live
+    if state.top_kind != NO_CARD:
+        out[at.top_card + state.top_kind] = 1
+
+    per_piece, per_square = 1 / rules.pieces, 1 / rules.target
+    player = seat
+    for place in range(rules.players):
+        board = out[at.board + place * (rules.target + 1) :]
+        at_start = at_home = 0
+        for piece in range(rules.pieces):
+            square = state.pieces[player, piece]
+            board[np.uint8(square)] = 1
+            out[at.pieces + place * rules.pieces + piece] = square * per_square
+            at_start += square == START
+            at_home += square == rules.target
+        board[START], board[rules.target] = at_start * per_piece, at_home * per_piece
+        out[at.cards_left + place] = state.cards_left[player] / rules.hand_size
+        out[at.to_move + place] = (player == state.to_move) & (not state.over)
+        out[at.leader + place] = player == state.leader
+        if place > 0:
+            out[at.lead + place - 1] = squash(state.totals[seat] - state.totals[player], 100)
+        player = seat_after(rules, player)
+    out[at.games_left] = squash(state.games_left, 2)
+    out[at.last_game] = state.games_left == 0
+
+
+@compiled
+def cards_that_let_home(rules: Record, square: int, held: int) -> int:
+    """The set of top cards on which one of the `held` kinds takes this piece home."""
+    tops = 0
+    while held and square != rules.target:
+        tops |= card_worth(rules, rules.target - square - rules.values[lowest_bit(held)])
+        held &= held - 1
+    return tops
+
+
+@compiled
+def reveal(rules: Record, state: Record, seat: int, out: Array) -> None:
+    at = rules.at
+    player = seat
+    for place in range(rules.players):
+        held = int(np.int64(state.kinds_held[player]))
+        tops = 0
+        for piece in range(rules.pieces):
+            tops |= cards_that_let_home(rules, state.pieces[player, piece], held)
+        for kind in range(rules.kinds):
+            out[at.ways_home + place * rules.kinds + kind] = (tops >> kind) & 1
+            if place > 0:
+                share = state.hands[player, kind] * rules.per_copy[kind]
+                out[at.other_hands + (place - 1) * rules.kinds + kind] = share
+        if place == 0 and state.top_kind != NO_CARD:
+            out[at.home_now] = (tops >> state.top_kind) & 1
+        if place == 1:
+            safe = kinds = 0
+            for kind in range(rules.kinds):
+                kinds += state.hands[seat, kind] > 0
+                safe += (state.hands[seat, kind] > 0) & ~(tops >> kind) & 1
+            out[at.safe_lead] = safe / max(kinds, 1)
+        player = seat_after(rules, player)

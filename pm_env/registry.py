@@ -1,0 +1,87 @@
+"""The games by name, and settling their rules from presets, files, options and views."""
+
+import json
+import os
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any
+
+from pm_env.errors import InputError, brief, unknown
+from pm_env.files import PathLike, read_toml
+from pm_env.game import AnyGame
+from pm_env.plus_minus.game import PlusMinus
+from pm_env.schema import Json, Schema, choice, plain_keys, plain_name, readable_up_to
+from pm_env.stacks.game import Stacks
+
+GAMES: dict[str, type[AnyGame]] = {game.name: game for game in (PlusMinus, Stacks)}
+DEFAULT_GAME = PlusMinus.name
+
+RulesSource = PathLike | Mapping[str, Any] | None
+
+
+class _RulesHeader(Schema):
+    format_version: Annotated[int, readable_up_to(1)] = 1
+    game: str | None = None
+
+
+def make_game(
+    name: str | None = None, players: int = 2, rules: RulesSource = None, **changes: Any
+) -> AnyGame:
+    """Settle a game's rules.
+
+    `rules` is a TOML file, a preset's name or a table of keys, and `changes` override its keys.
+    The key `variant` names a preset to start from. With no `name`, the game is the one that the
+    rules name, or else Plus & Minus.
+    """
+    keys, source = _read_rules(rules)
+    header = _RulesHeader.parse(
+        {key: keys.pop(key) for key in _RulesHeader.model_fields if key in keys}, source
+    )
+    keys |= plain_keys(changes)
+    variant = keys.pop("variant", None)
+    if name is None:
+        owners = (game.name for game in GAMES.values() if plain_name(variant) in game.presets)
+        name = header.game or next(owners, DEFAULT_GAME)
+    game_type = GAMES[choice("game", name, GAMES)]
+    if header.game is not None and choice("game", header.game, GAMES) != game_type.name:
+        raise InputError(f"{source}: these are rules for {header.game}, not {game_type.name}")
+    if variant is not None:
+        keys = game_type.presets[choice("variant", variant, game_type.presets)] | keys
+    return game_type(game_type.rules_type.parse(keys, source), players)
+
+
+def game_of(view: object) -> AnyGame:
+    """The game that a view comes from."""
+    if not isinstance(view, Mapping):
+        raise InputError(f"a view is a JSON object, not {brief(view)}")
+    keys = plain_keys(view)
+    if "game" not in keys:
+        raise InputError(f"game: this key is missing; give one of {', '.join(GAMES)}")
+    name = choice("game", keys["game"], GAMES)
+    players, rules = GAMES[name].setting_of(keys)
+    try:
+        rules_text = json.dumps(rules)
+    except (TypeError, ValueError, RecursionError):
+        return make_game(name, players, rules)
+    return _game_from_text(name, players, rules_text)
+
+
+@lru_cache(maxsize=64)
+def _game_from_text(name: str, players: int, rules_text: str) -> AnyGame:
+    return make_game(name, players, json.loads(rules_text))
+
+
+def _read_rules(rules: RulesSource) -> tuple[Json, str]:
+    if rules is None:
+        return {}, ""
+    if isinstance(rules, Mapping):
+        return plain_keys(rules), "rules"
+    if not isinstance(rules, str | os.PathLike):
+        raise InputError(f"rules: give a TOML file, a preset or a table, not {brief(rules)}")
+    presets = [preset for game in GAMES.values() for preset in game.presets]
+    if isinstance(rules, str) and plain_name(rules) in presets:
+        return {"variant": rules}, ""
+    if str(rules).isidentifier() and not Path(rules).exists():
+        raise unknown("preset or rules file", str(rules), presets)
+    return plain_keys(read_toml(rules)), str(rules)

@@ -1,0 +1,144 @@
+"""Recorded matches. A file holds each game's deal and moves, so it needs no random generator."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, StringConstraints
+
+from pm_env import states
+from pm_env.compiler import Array
+from pm_env.errors import InputError
+from pm_env.files import PathLike, read_json, write_atomic
+from pm_env.game import AnyGame
+from pm_env.registry import make_game
+from pm_env.schema import Json, Schema, Whole, readable_up_to, require
+
+FORMAT_VERSION = 1
+MAX_BYTES = 16 << 20
+
+
+class _RecordedGame(Schema):
+    position: Json
+    moves: list[Any]
+
+
+class _ReplayFile(Schema):
+    format: Literal["pm-env replay"]
+    format_version: Annotated[int, readable_up_to(FORMAT_VERSION)]
+    game: str
+    players: Whole
+    rules: Json = Field(default_factory=dict)
+    names: list[Annotated[str, StringConstraints(max_length=200)]] | None = None
+    games: list[_RecordedGame] = Field(min_length=1)
+
+
+class Replay:
+    """A match, finished or not. Made by `env.replay()` or `Replay.load(path)`."""
+
+    def __init__(
+        self,
+        game: AnyGame,
+        games: Sequence[tuple[Array, Sequence[int]]],
+        names: Sequence[str] | None = None,
+    ) -> None:
+        self.game = game
+        self.names = list(names or (f"player_{seat}" for seat in range(game.players)))
+        require(len(self.names) == game.players, "names", f"give {game.players}, one a seat")
+        self._games = list(games)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        return cls.from_json(read_json(path, MAX_BYTES), str(path))
+
+    @classmethod
+    def from_json(cls, data: object, source: str = "replay") -> Self:
+        """Read a replay, checking every move against the rules."""
+        file = _ReplayFile.parse(data, source)
+        try:
+            game = make_game(file.game, file.players, file.rules)
+            return cls(game, list(_read_games(game, file.games)), file.names)
+        except InputError as error:
+            raise InputError(f"{source}: {error}") from None
+
+    def save(self, path: PathLike) -> None:
+        write_atomic(path, json.dumps(self.to_json()) + "\n")
+
+    def to_json(self) -> Json:
+        games = []
+        for start, actions in self._games:
+            state, moves = _copy(start), []
+            for action in actions:
+                moves.append(self.game.move_of(state, action))
+                states.play(self.game, state, action)
+            games.append({"position": self.game.position(start), "moves": moves})
+        return {
+            "format": "pm-env replay",
+            "format_version": FORMAT_VERSION,
+            "game": self.game.name,
+            "players": self.game.players,
+            "rules": self.game.rules.model_dump(mode="json"),
+            "names": self.names,
+            "games": games,
+        }
+
+    def steps(self) -> Iterator[tuple[Json, Json]]:
+        """Each move, after the view of the seat that made it."""
+        for state, action in self._frames():
+            if action is not None:
+                view = self.game.view(state, int(state["to_move"][0]))
+                yield view, self.game.move_of(state, action)
+
+    @property
+    def totals(self) -> list[int]:
+        """Each seat's points from the games that were finished."""
+        start, actions = self._games[-1]
+        state = _copy(start)
+        for action in actions:
+            states.play(self.game, state, action)
+        totals: list[int] = state["totals"][0, : self.game.players].tolist()
+        return totals
+
+    def _frames(self) -> Iterator[tuple[Array, int | None]]:
+        """Each state with the action played in it, and each game's last state with None."""
+        for start, actions in self._games:
+            state = _copy(start)
+            for action in actions:
+                yield _copy(state), action
+                states.play(self.game, state, action)
+            yield state, None
+
+
+def _copy(state: Array) -> Array:
+    return states.take(state, np.zeros(1, np.int64))
+
+
+def _read_games(game: AnyGame, records: list[_RecordedGame]) -> Iterator[tuple[Array, list[int]]]:
+    state, ended = None, True
+    for number, record in enumerate(records):
+        field = f"games[{number}].position"
+        try:
+            start = game.read_position(record.position)
+            if state is not None:
+                _check_follows(state, ended, start)
+            state, ended, actions = _copy(start), False, []
+            for index, move in enumerate(record.moves):
+                field = f"games[{number}].moves[{index}]"
+                if ended:
+                    raise InputError("the game was already over")
+                actions.append(states.action_of(game, state, move))
+                ended = states.play(game, state, actions[-1])
+        except InputError as error:
+            raise InputError(f"{field}: {error}") from None
+        yield start, actions
+
+
+def _check_follows(last: Array, ended: bool, start: Array) -> None:
+    if not ended:
+        raise InputError("the game before this one is unfinished")
+    if last["over"][0]:
+        raise InputError("the match was already over")
+    follows = start["games_left"][0] == last["games_left"][0] - 1
+    require(follows, "game_number", "it does not follow the game before")
+    require((start["totals"] == last["totals"]).all(), "totals", "the games before give others")

@@ -1,0 +1,109 @@
+"""One seat as a Gymnasium environment, with the other seats played by callables."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from pm_env.aec import CardEnv
+from pm_env.compiler import Array
+from pm_env.errors import IllegalMoveError, InputError, brief
+from pm_env.schema import Json, bounded
+
+Opponent = Callable[[Json], Json]
+
+_MAX_RESTARTS = 100
+
+
+class SingleSeatEnv(gymnasium.Env[Array, Any]):
+    """Made by `pm_env.make_single_seat`. An episode is a match; `aec` is the whole table."""
+
+    def __init__(
+        self,
+        aec: CardEnv,
+        opponents: Opponent | Sequence[Opponent] | None = None,
+        seat: int | None = None,
+        forfeit_reward: float | None = None,
+    ) -> None:
+        self.aec = aec
+        players = aec.game.players
+        self.metadata = {key: aec.metadata[key] for key in ("render_modes", "render_fps")}
+        self.render_mode = aec.render_mode
+        self.observation_space = aec.game.observation.space()
+        self.action_space = gymnasium.spaces.Discrete(aec.game.action_count)
+        self._opponents = _one_a_seat(opponents, players - 1)
+        self._fixed_seat = None if seat is None else bounded("seat", seat, 0, players - 1)
+        self._seat = self._fixed_seat or 0
+        self._forfeit_reward = forfeit_reward
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, Json]:
+        super().reset(seed=seed)
+        for _ in range(_MAX_RESTARTS):
+            self.aec.reset(int(self.np_random.integers(2**63)), options)
+            if self._fixed_seat is None:
+                self._seat = int(self.np_random.integers(self.aec.game.players))
+            self._play_opponents()
+            if not self.aec.terminations[self._agent]:
+                observation, _, _, _, info = self._outcome()
+                return observation, info
+        raise InputError("every match ends before the learner's first move: choose another seat")
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, Json]:
+        if self.aec.agents and self.aec.terminations[self._agent]:
+            raise InputError("the match is over: call reset()")
+        try:
+            self.aec.step(action)
+        except IllegalMoveError:
+            if self._forfeit_reward is None:
+                raise
+            self.aec.terminations = dict.fromkeys(self.aec.agents, True)
+            observation, _, _, _, info = self._outcome()
+            return observation, self._forfeit_reward, True, False, info
+        self._play_opponents()
+        return self._outcome()
+
+    def action_masks(self) -> Array:
+        """The legal actions, as sb3-contrib's MaskablePPO asks for them."""
+        return self.aec.observe(self._agent)["action_mask"].astype(np.bool_)
+
+    def render(self) -> Any:
+        self.aec.agent_selection = self._agent
+        return self.aec.render()
+
+    @property
+    def _agent(self) -> str:
+        return self.aec.possible_agents[self._seat]
+
+    def _play_opponents(self) -> None:
+        aec = self.aec
+        while aec.agent_selection != self._agent and not aec.terminations[self._agent]:
+            seats_on = (
+                aec.possible_agents.index(aec.agent_selection) - self._seat
+            ) % aec.num_agents
+            opponent = self._opponents[seats_on - 1]
+            if opponent is None:
+                mask = aec.observe(aec.agent_selection)["action_mask"]
+                aec.step(self.np_random.choice(np.flatnonzero(mask)))
+            else:
+                aec.step(aec.action_of(opponent(aec.view())))
+
+    def _outcome(self) -> tuple[Array, float, bool, bool, Json]:
+        self.aec.agent_selection = self._agent
+        seen, reward, terminated, _, info = self.aec.last()
+        return seen["observation"], float(reward), terminated, False, {**info, "seat": self._seat}
+
+
+def _one_a_seat(opponents: Any, count: int) -> list[Opponent | None]:
+    seated = list(opponents) if isinstance(opponents, list | tuple) else [opponents] * count
+    if len(seated) != count:
+        raise InputError(f"opponents: give one callable, or a list of {count}")
+    for opponent in seated:
+        if opponent is not None and not callable(opponent):
+            raise InputError(
+                f"opponents: {brief(opponent)} is not callable; pass a function from a view to a "
+                "move, such as pm_agents.load('greedy')"
+            )
+    return seated

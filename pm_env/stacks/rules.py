@@ -1,0 +1,77 @@
+"""The parameters of Number Stacks, as a rules file gives them."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Self
+
+from pydantic import Field, PlainValidator, model_validator
+
+from pm_env.schema import Json, Schema, Whole, choice, one_of, require, whole_number
+from pm_env.stacks.records import MAX_CARDS, MAX_HIGHEST, MAX_MOVES, MAX_SETS
+
+FACES = ("numerals", "words", "dots", "mixed")
+
+# Whether a card may be given onto a top card.
+GIVING: dict[str, Callable[[int, int], bool]] = {
+    "none": lambda card, top: False,
+    "neighbours": lambda card, top: abs(card - top) == 1,
+    "factors": lambda card, top: card % top == 0 or top % card == 0,
+    "equal": lambda card, top: card == top,
+}
+
+PRESETS: dict[str, Json] = {
+    "basic": {"highest": 10, "giving": "none"},
+    "twenty": {"highest": 20, "giving": "none"},
+    "odds_evens": {"highest": 10, "step": 2, "giving": "none"},
+    "neighbours": {"highest": 10, "giving": "neighbours"},
+    "factors": {"highest": 20, "giving": "factors"},
+}
+
+
+def _read_giving(giving: Any) -> str | list[list[int]]:
+    if isinstance(giving, str):
+        return choice("giving rule", giving, GIVING)
+    if not isinstance(giving, list | tuple) or not all(
+        isinstance(pair, list | tuple) and len(pair) == 2 for pair in giving
+    ):
+        raise ValueError(f"give one of {', '.join(GIVING)}, or a list of [card, onto] pairs")
+    pairs = {(whole_number(card), whole_number(top)) for card, top in giving}
+    return [list(pair) for pair in sorted(pairs)]
+
+
+class Rules(Schema):
+    highest: Whole = Field(20, ge=2, le=MAX_HIGHEST)
+    sets: Whole = Field(6, ge=1, le=MAX_SETS)
+    step: Whole = Field(1, ge=1, le=MAX_HIGHEST)
+    giving: Annotated[str | list[list[int]], PlainValidator(_read_giving)] = "factors"
+    must_give: bool = False
+    mistakes: bool = False
+    max_moves: Whole = Field(3000, ge=1, le=MAX_MOVES)
+    faces: Annotated[str, one_of("faces", FACES)] = "numerals"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        require(
+            self.cards <= MAX_CARDS,
+            "sets",
+            f"{self.sets} sets of {self.highest} are {self.cards} cards; the limit is {MAX_CARDS}",
+        )
+        require(
+            self.step < self.highest,
+            "step",
+            f"every card would start a centre stack; use less than highest ({self.highest})",
+        )
+        for pair in [] if isinstance(self.giving, str) else self.giving:
+            in_pack = all(1 <= card <= self.highest for card in pair)
+            require(in_pack, "giving", f"{pair} names a card outside 1 to {self.highest}")
+        return self
+
+    @property
+    def cards(self) -> int:
+        return self.highest * self.sets
+
+    def giving_pairs(self) -> list[list[int]]:
+        """Every [card, top] where the card may be given onto the top."""
+        if not isinstance(self.giving, str):
+            return self.giving
+        values, allows = range(1, self.highest + 1), GIVING[self.giving]
+        return [[card, top] for card in values for top in values if allows(card, top)]

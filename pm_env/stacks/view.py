@@ -1,0 +1,160 @@
+"""Number Stacks views, positions and moves as JSON."""
+
+from collections import Counter
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from pm_env.compiler import Array, Record
+from pm_env.game import MAX_PLAYERS
+from pm_env.schema import Json, Schema, Whole, one_of, require
+from pm_env.stacks.records import FACE_DOWN, FACE_UP, MAX_CARDS, STATE
+from pm_env.stacks.rules import Rules
+
+SOURCES = ("face_up", "face_down")
+
+Stack = Annotated[list[Whole], Field(max_length=MAX_CARDS)]
+Stacks = Annotated[list[Stack], Field(max_length=MAX_PLAYERS)]
+PartlyKnown = Annotated[list[Whole | None], Field(max_length=MAX_CARDS)]
+Source = Annotated[str, one_of("source", SOURCES)]
+
+
+class _Table(Schema):
+    game: Annotated[str, one_of("game", ["stacks"])] = "stacks"
+    to_move: Whole | None = None
+    centre: Stack = Field(default_factory=list)
+    moves_left: Whole | None = None
+    rules: Json | None = None
+
+
+class View(_Table):
+    seat: Whole
+    card: Whole | None
+    source: Source | None
+    face_up: Stacks
+    face_down: list[PartlyKnown] = Field(max_length=MAX_PLAYERS)
+
+
+class Position(_Table):
+    face_down: Stacks
+    face_up: Stacks | None = None
+    # For each seat, the places in its face-down stack, from the bottom, of the cards once shown.
+    shown: Stacks | None = None
+    source: Source | None = "face_down"
+
+
+class Move(Schema):
+    to: Annotated[str, one_of("place", ["centre", "keep", "player"])]
+    seat: Whole | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        require(self.seat is None or self.to == "player", "seat", 'it goes with "to": "player"')
+        return self
+
+
+def write_stacks(state: Record, players: int, stack: int) -> list[list[int]]:
+    cards, sizes = state["stacks"][:, stack], state["sizes"][:, stack].tolist()
+    return [cards[seat, : sizes[seat]].tolist() for seat in range(players)]
+
+
+def write_centre(rules: Rules, state: Record) -> list[int]:
+    """The top card of each centre stack, ascending. A finished stack stays."""
+    placed = state["placed"][: rules.highest + 1].tolist() + [0] * rules.step
+    values = range(1, rules.highest + 1)
+    return [card for card in values for _ in range(placed[card] - placed[card + rules.step])]
+
+
+def read_view(rules: Rules, players: int, data: object) -> tuple[Array, int]:
+    view = View.parse(data)
+    require(0 <= view.seat < players, "seat", f"seats run from 0 to {players - 1}")
+    states = _read_table(rules, players, view, view.face_up, view.face_down, view.seat)
+    state = states[0]
+    if not state["over"]:
+        require(view.source, "source", 'give "face_up" or "face_down"')
+        state["source"] = SOURCES.index(str(view.source))
+        mover = state["to_move"]
+        stack = (view.face_up, view.face_down)[state["source"]][mover]
+        require(
+            view.card is not None and stack[-1:] == [view.card],
+            "card",
+            f"it must also be the last card of {view.source}[{mover}]",
+        )
+    return states, view.seat
+
+
+def read_position(rules: Rules, players: int, data: object) -> Array:
+    position = Position.parse(data)
+    face_up = [[]] * players if position.face_up is None else position.face_up
+    states = _read_table(rules, players, position, face_up, [*position.face_down], 0)
+    state = states[0]
+    shown = [[]] * players if position.shown is None else position.shown
+    require(len(shown) == players, "shown", f"give {players} lists, one a seat")
+    known = [set(places) for places in shown]
+    if not state["over"]:
+        source, mover = position.source or "face_down", state["to_move"]
+        state["source"] = SOURCES.index(source)
+        size = state["sizes"][mover, state["source"]]
+        require(size > 0, "source", f"{source}[{mover}] is empty")
+        if state["source"] == FACE_DOWN:
+            known[mover].add(size - 1)
+    for seat, stack in enumerate(position.face_down):
+        places = set(range(len(stack)))
+        require(known[seat] <= places, f"shown[{seat}]", f"places run from 0 to {len(stack) - 1}")
+        for place in places - known[seat]:
+            state["stacks"][seat, FACE_DOWN, place] *= -1
+            state["unseen"][stack[place]] += 1
+    return states
+
+
+def _read_table(
+    rules: Rules,
+    players: int,
+    table: _Table,
+    face_up: list[list[int]],
+    face_down: list[list[int | None]] | list[list[int]],
+    default_mover: int,
+) -> Array:
+    states = np.zeros(1, STATE)
+    state = states[0]
+    over = table.to_move is None and "to_move" in table.model_fields_set
+    mover = default_mover if table.to_move is None else table.to_move
+    require(0 <= mover < players, "to_move", f"seats run from 0 to {players - 1}")
+    moves_left = rules.max_moves if table.moves_left is None else table.moves_left
+    in_time = (not over) <= moves_left <= rules.max_moves
+    require(in_time, "moves_left", f"it runs from 1 to {rules.max_moves}")
+    state["to_move"], state["over"], state["moves_left"] = mover, over, moves_left
+
+    seen: Counter[int] = Counter()
+
+    def count(field: str, cards: list[int]) -> None:
+        seen.update(cards)
+        for card in set(cards):
+            require(1 <= card <= rules.highest, field, f"cards run from 1 to {rules.highest}")
+            require(seen[card] <= rules.sets, field, f"there are only {rules.sets} of card {card}")
+
+    in_pack = all(1 <= card <= rules.highest for card in table.centre)
+    require(in_pack, "centre", f"cards run from 1 to {rules.highest}")
+    count("centre", [card for top in table.centre for card in range(top, 0, -rules.step)])
+    state["placed"][list(seen)] = list(seen.values())
+    total = seen.total()
+    for name, stacks in zip(SOURCES, (face_up, face_down), strict=True):
+        require(len(stacks) == players, name, f"give {players} stacks, one a seat")
+        for seat, stack in enumerate(stacks):
+            count(f"{name}[{seat}]", [card for card in stack if card is not None])
+            total += len(stack)
+    require(
+        total == rules.cards,
+        "face_down",
+        f"the stacks and the centre hold {total} cards, but the pack has {rules.cards}",
+    )
+
+    unseen = [card for card in range(1, rules.highest + 1) for _ in range(rules.sets - seen[card])]
+    state["unseen"][: rules.highest + 1] = np.bincount(unseen, minlength=rules.highest + 1)
+    for seat, (up, down) in enumerate(zip(face_up, face_down, strict=True)):
+        require(up or down or over, f"face_down[{seat}]", "this seat has no cards, so it has won")
+        state["sizes"][seat] = len(up), len(down)
+        state["stacks"][seat, FACE_UP, : len(up)] = up
+        state["stacks"][seat, FACE_DOWN, : len(down)] = [card or -unseen.pop() for card in down]
+    return states

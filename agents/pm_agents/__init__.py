@@ -1,0 +1,9 @@
+"""Bots for Plus & Minus and Number Stacks, and the arena that judges them. No torch is needed.
+
+The names in `__all__` are public. Modules and their contents are not.
+"""
+
+from pm_agents.bot import Bot
+from pm_agents.catalogue import NAMES, load
+
+__all__ = ["NAMES", "Bot", "load"]

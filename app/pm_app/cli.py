@@ -1,0 +1,54 @@
+"""The `pm-env` command: its subcommands, and turning bad input into one line."""
+
+import sys
+from typing import NoReturn
+
+import typer
+
+# The extra that brings each optional package.
+_EXTRAS = {
+    **dict.fromkeys(["torch", "sb3_contrib", "stable_baselines3", "tensorboard"], "train"),
+    "onnx": "onnx",
+    "ray": "ray",
+}
+
+app = typer.Typer(
+    help="Train, judge, play and export bots for Plus & Minus and Number Stacks.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def _group() -> None:
+    pass
+
+
+def main() -> NoReturn:
+    try:
+        status = app(sys.argv[1:] or ["--help"], prog_name="pm-env", standalone_mode=False)
+    except typer.Abort:
+        status = 130
+    except Exception as error:
+        message = _explain(error)
+        if message is None:
+            raise
+        print(f"pm-env: {' '.join(message.split())}", file=sys.stderr)
+        status = 2
+    sys.exit(status if isinstance(status, int) else 0)
+
+
+def _explain(error: Exception) -> str | None:
+    """One line for an error that the user can mend, and None for a fault of ours."""
+    if hasattr(error, "format_message"):
+        return f"{error.format_message()} See --help."
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    if isinstance(error, ModuleNotFoundError) and error.name in _EXTRAS:
+        extra = _EXTRAS[error.name]
+        return f'this needs the {extra} extra: in the pm-env folder, pip install ".[{extra}]"'
+    from pm_env.errors import InputError
+
+    return str(error) if isinstance(error, InputError) else None

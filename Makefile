@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+RUN := runs/$(shell date +%Y%m%d-%H%M%S)
+
+.PHONY: bot test lint
+
+bot: $(VENV)/train.stamp
+	$(BIN)/pm-env train --minutes 1 --out $(RUN)
+	$(BIN)/pm-env evaluate $(RUN) greedy
+	@echo "Play it: $(BIN)/pm-env play $(RUN)    (add --web for the browser)"
+
+test: $(VENV)/dev.stamp
+	$(BIN)/python -m pytest -n 2
+
+lint: $(VENV)/dev.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/train.stamp: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable ".[train]"
+	@touch $@
+
+$(VENV)/dev.stamp: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable ".[train,onnx,ray,dev]"
+	@touch $@

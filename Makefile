@@ -11,13 +11,14 @@ bot: $(VENV)/train.stamp
 	$(BIN)/pm-env evaluate $(RUN) greedy
 	@echo "Play it: $(BIN)/pm-env play $(RUN)    (add --web for the browser)"
 
-test: $(VENV)/dev.stamp
+test: $(VENV)/dev.stamp node_modules/.stamp
 	$(BIN)/python -m pytest -n 2
 
-lint: $(VENV)/dev.stamp
+lint: $(VENV)/dev.stamp node_modules/.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npm run --silent lint
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -29,3 +30,8 @@ $(VENV)/train.stamp: pyproject.toml constraints.txt | $(BIN)/python
 $(VENV)/dev.stamp: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable ".[train,onnx,ray,dev]"
 	@touch $@
+
+# Without npm the tests that need it are skipped by name, or fail if CI=true.
+node_modules/.stamp: package.json package-lock.json
+	@if command -v npm >/dev/null; then npm ci --ignore-scripts && touch $@; \
+	else echo "npm is not on PATH: the JavaScript and browser tests will be skipped."; fi

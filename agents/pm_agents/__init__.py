@@ -3,7 +3,9 @@
 The names in `__all__` are public. Modules and their contents are not.
 """
 
+from pm_agents.arena.results import Evaluation, UnfinishedError
+from pm_agents.arena.tournament import evaluate
 from pm_agents.bot import Bot
 from pm_agents.catalogue import NAMES, load
 
-__all__ = ["NAMES", "Bot", "load"]
+__all__ = ["NAMES", "Bot", "Evaluation", "UnfinishedError", "evaluate", "load"]

@@ -5,6 +5,8 @@ from typing import NoReturn
 
 import typer
 
+from pm_app.commands.evaluate import evaluate
+
 # The extra that brings each optional package.
 _EXTRAS = {
     **dict.fromkeys(["torch", "sb3_contrib", "stable_baselines3", "tensorboard"], "train"),
@@ -24,6 +26,9 @@ app = typer.Typer(
 @app.callback()
 def _group() -> None:
     pass
+
+
+app.command()(evaluate)
 
 
 def main() -> NoReturn:

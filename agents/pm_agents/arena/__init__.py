@@ -1,0 +1,1 @@
+"""Judging bots: who plays whom, on which deals, and how sure the result is."""

@@ -1,0 +1,129 @@
+"""Turning whatever a user calls a bot into one, and settling the game that the bots will play."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pm_agents.arena.outside import DEFAULT_TIMEOUT, OutsideBot, ProgramBot
+from pm_agents.bot import Bot
+from pm_agents.botfile import FILE_NAME
+from pm_agents.catalogue import load
+from pm_env.errors import InputError, brief
+from pm_env.files import PathLike
+from pm_env.game import AnyGame
+from pm_env.registry import RulesSource, make_game
+from pm_env.schema import Json, plain_name
+
+Entrant = PathLike | Bot | Callable[[Json], Any]
+
+PROGRAM_PREFIX = "cmd:"
+MAX_CHECKPOINTS = 8
+
+_FUNCTION = re.compile(r"(?P<module>.+\.py|[^\W\d][\w.]*):[^\W\d][\w.]*")
+_HOST = Path(__file__).with_name("function_host.py")
+
+
+def load_entrant(
+    entrant: Entrant, seed: int | None = None, timeout: float = DEFAULT_TIMEOUT
+) -> Bot:
+    """A bot from all that `load` takes, "module:function", "cmd:PROGRAM ARGS" or a function."""
+    if not 0 < timeout < float("inf"):
+        raise InputError(f"timeout must be a positive number of seconds, not {timeout}")
+    if isinstance(entrant, Bot):
+        return entrant
+    if callable(entrant):
+        return OutsideBot(getattr(entrant, "__name__", type(entrant).__name__), entrant, timeout)
+    if isinstance(entrant, str) and (command := _command_of(entrant)):
+        return ProgramBot(entrant, command, seed, timeout)
+    if is_zip(entrant):
+        raise InputError(
+            f"{entrant}: opening a .zip unpickles it, which can run any code. If you trust it, "
+            "give the pm-env command --trust-zip"
+        )
+    return load(entrant, seed)
+
+
+def is_zip(entrant: object) -> bool:
+    is_path = isinstance(entrant, str | os.PathLike)
+    return is_path and str(entrant).lower().endswith(".zip") and not _is_program(str(entrant))
+
+
+def _is_program(spec: str) -> bool:
+    return spec.lower().startswith(PROGRAM_PREFIX)
+
+
+def _command_of(spec: str) -> list[str] | None:
+    if _is_program(spec):
+        return _split_command(spec[len(PROGRAM_PREFIX) :])
+    function = _FUNCTION.fullmatch(spec)
+    if function is None or plain_name(re.split("[:@]", spec)[0]) == "master":
+        if spec.endswith(".py"):
+            raise InputError(f"{spec}: give {spec}:FUNCTION, or 'cmd:python {spec}' for a program")
+        return None
+    module = function["module"]
+    if module.endswith(".py") and not Path(module).expanduser().is_file():
+        raise InputError(f"cannot read {module}: there is no such file")
+    # -P keeps the host's own folder off the path, where our modules would hide the user's.
+    return [sys.executable, "-P", str(_HOST), spec]
+
+
+def _split_command(line: str) -> list[str]:
+    try:
+        words = shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line)
+    except ValueError as error:
+        raise InputError(f"cannot read the command {brief(line)}: {error}") from None
+    if not words:
+        raise InputError("give a program after cmd:, as in 'cmd:node bot.js'")
+    if shutil.which(words[0]) is None:
+        raise InputError(f"there is no program {brief(words[0])} to run: check its name or path")
+    return words
+
+
+def settle_game(
+    bots: Sequence[Bot],
+    game: str | None = None,
+    players: int | None = None,
+    rules: RulesSource = None,
+    **changes: Any,
+) -> AnyGame:
+    """The game asked for, with what is left out taken from the first bot that came from a file."""
+    trained = next(filter(None, map(trained_game, bots)), None)
+    if trained and (game is None or plain_name(game) == trained.name):
+        game = trained.name
+        if rules is None and "variant" not in changes:
+            rules = trained.rules_json
+    if players is None:
+        players = trained.players if trained else 2
+    settled = make_game(game, players, rules, **changes)
+    for bot in bots:
+        bot._check(settled)
+    return settled
+
+
+def trained_game(bot: Bot) -> AnyGame | None:
+    """The one game that a bot from a file was trained on."""
+    network = getattr(getattr(bot, "_guide", bot), "_network", None)
+    return network.game if network else None
+
+
+def checkpoints_of(run: PathLike, most: int = MAX_CHECKPOINTS) -> list[Path]:
+    """A run's checkpoints, oldest first and evenly thinned, and then its final bot."""
+    folder = Path(run).expanduser()
+    files = sorted(folder.glob("checkpoints/step-*.safetensors"))
+    if not files:
+        raise InputError(f"{run} has no checkpoints: give a folder made by `pm-env train`")
+    if (folder / FILE_NAME).exists() and (folder / FILE_NAME).read_bytes() != files[
+        -1
+    ].read_bytes():
+        files.append(folder / FILE_NAME)
+    return [
+        files[index]
+        for index in np.unique(np.linspace(0, len(files) - 1, most).round().astype(int))
+    ]

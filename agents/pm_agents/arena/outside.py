@@ -1,0 +1,215 @@
+"""Bots that are not ours: Python functions, and programs that speak JSON lines.
+
+They are given views and nothing else, and every answer is timed and checked.
+"""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import threading
+import time
+import weakref
+from collections.abc import Callable, Sequence
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import numpy as np
+
+from pm_agents.bot import ONLY_ROW, Bot
+from pm_env.compiler import Array
+from pm_env.errors import IllegalMoveError, InputError, brief
+from pm_env.files import MAX_BYTES, parse_json
+from pm_env.game import AnyGame
+from pm_env.schema import Json
+from pm_env.states import action_of, legal_actions
+
+DEFAULT_TIMEOUT = 30.0
+# A first move may have to wait for imports, a model or a compiler.
+FIRST_MOVE_FACTOR = 4
+
+_POLL_SECONDS = 0.05
+
+
+class BotFaultError(InputError):
+    """A bot crashed, hung or moved illegally."""
+
+    def __init__(self, bot: str, reason: str, view: Json) -> None:
+        super().__init__(bot, reason, view)
+        self.bot, self.reason, self.view = bot, reason, view
+
+    def __str__(self) -> str:
+        return f"{self.bot} {self.reason}. Its view: {json.dumps(self.view)}"
+
+
+class _NoMoveError(Exception):
+    """Says what a bot did instead of answering."""
+
+
+class OutsideBot(Bot):
+    """Asks a function from a view to a move, on a thread of its own so that it can time out."""
+
+    def __init__(
+        self,
+        name: str,
+        function: Callable[[Json], Any],
+        timeout: float = DEFAULT_TIMEOUT,
+        stop: threading.Event | None = None,
+    ) -> None:
+        super().__init__(name)
+        self._function, self._timeout, self._stop = function, timeout, stop or threading.Event()
+        self._patience = timeout * FIRST_MOVE_FACTOR
+        self._views: SimpleQueue[Json | None] = SimpleQueue()
+        self._replies: SimpleQueue[Any] = SimpleQueue()
+        self._closers: list[Callable[[], Any]] = []
+
+    def restarted(self, name: str, seed: int, stop: threading.Event) -> "OutsideBot":
+        """The same bot for one stretch of matches, which gives up waiting once `stop` is set."""
+        return OutsideBot(name, self._function, self._timeout, stop)
+
+    def close(self) -> None:
+        """End whatever was started. A later move starts it again."""
+        while self._closers:
+            self._closers.pop()()
+
+    def _start(self) -> None:
+        self._views, self._replies = SimpleQueue(), SimpleQueue()
+        arguments = (self._function, self._views, self._replies)
+        threading.Thread(target=_answer_views, args=arguments, daemon=True).start()
+        self._closers.append(weakref.finalize(self, self._views.put, None))
+        self._patience = self._timeout * FIRST_MOVE_FACTOR
+
+    def _choose(self, game: AnyGame, states: Array, rows: Array, rngs: Array) -> Array:
+        return np.array([self._action(game, states[row : row + 1]) for row in rows], np.int64)
+
+    def _probabilities(self, game: AnyGame, state: Array, rng: Array) -> Array:
+        chosen = self._choose(game, state, ONLY_ROW, rng)[0]
+        shares: Array = np.equal(legal_actions(game, state), chosen).astype(np.float64)
+        return shares
+
+    def _action(self, game: AnyGame, state: Array) -> int:
+        seat = int(state["to_move"][0])
+        try:
+            return action_of(game, state, self._ask(game.view(state, seat)))
+        except _NoMoveError as error:
+            reason = str(error)
+        except IllegalMoveError as error:
+            reason = f"moved illegally: {error}"
+        self.close()
+        # The view is made again, since the function may have changed the one it was given.
+        raise BotFaultError(self.name, reason, game.view(state, seat))
+
+    def _ask(self, view: Json) -> Any:
+        if not self._closers:
+            self._start()
+        self._views.put(view)
+        deadline = time.monotonic() + self._patience
+        while time.monotonic() < deadline and not self._stop.is_set():
+            with contextlib.suppress(Empty):
+                reply = self._replies.get(timeout=_POLL_SECONDS)
+                if isinstance(reply, _NoMoveError):
+                    raise reply
+                self._patience = self._timeout
+                return reply
+        raise _NoMoveError(
+            f"gave no move in {self._patience:g} seconds: check that it ends each line and "
+            "flushes it, or allow a longer timeout"
+        )
+
+
+class ProgramBot(OutsideBot):
+    """A program that reads a view a line and writes a move a line."""
+
+    def __init__(
+        self,
+        name: str,
+        command: Sequence[str],
+        seed: int | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+        stop: threading.Event | None = None,
+    ) -> None:
+        super().__init__(name, _not_started, timeout, stop)
+        self._command, self._seed = list(command), seed
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ProgramBot, (self.name, self._command, self._seed, self._timeout)
+
+    def restarted(self, name: str, seed: int, stop: threading.Event) -> "ProgramBot":
+        return ProgramBot(name, self._command, seed, self._timeout, stop)
+
+    def _start(self) -> None:
+        seed = np.random.SeedSequence(self._seed).generate_state(1)[0]
+        try:
+            # In a session of its own, our Ctrl-C does not reach it and pass for its crash.
+            process = subprocess.Popen(
+                self._command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env={**os.environ, "PM_ENV_SEED": str(seed)},
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise _NoMoveError(f"could not be started: {error.strerror}") from None
+        self._closers.append(weakref.finalize(self, _end, process))
+        self._function = lambda view: _exchange(process, view)
+        super()._start()
+
+
+def _not_started(view: Json) -> Any:
+    raise _NoMoveError("was not started")
+
+
+def _answer_views(
+    function: Callable[[Json], Any], views: SimpleQueue[Json | None], replies: SimpleQueue[Any]
+) -> None:
+    for view in iter(views.get, None):
+        try:
+            replies.put(function(view))
+        except _NoMoveError as error:
+            replies.put(error)
+        except BaseException as error:
+            replies.put(_NoMoveError(f"crashed: {type(error).__name__}: {error}"))
+
+
+def _exchange(process: subprocess.Popen[bytes], view: Json) -> Any:
+    assert process.stdin is not None and process.stdout is not None
+    # A program that has stopped reading may still have said why.
+    with contextlib.suppress(OSError):
+        process.stdin.write(json.dumps(view).encode() + b"\n")
+        process.stdin.flush()
+    line = b"\n"
+    while line.isspace():
+        line = process.stdout.readline(MAX_BYTES)
+    if not line:
+        raise _NoMoveError(f"crashed: it exited with status {process.wait()} and no move")
+    text = line.decode("utf-8-sig", errors="replace").strip()
+    try:
+        reply = parse_json(text, "its line")
+    except InputError:
+        raise _NoMoveError(
+            f"wrote {brief(text)}, which is not a JSON move: send other output to standard error"
+        ) from None
+    if isinstance(reply, dict) and "error" in reply:
+        raise _NoMoveError(f"crashed: {brief(reply['error'], 400)}")
+    return reply
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """Give the program a moment to finish at the end of its input, then end it and its children."""
+    assert process.stdin is not None and process.stdout is not None
+    # Closing waits for a write in progress, which a hung program may never take.
+    threading.Thread(target=_close_quietly, args=[process.stdin], daemon=True).start()
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        process.wait(0.5)
+    if hasattr(os, "killpg"):
+        with contextlib.suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()
+    threading.Thread(target=_close_quietly, args=[process.stdout], daemon=True).start()
+
+
+def _close_quietly(pipe: Any) -> None:
+    with contextlib.suppress(OSError):
+        pipe.close()

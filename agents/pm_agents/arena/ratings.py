@@ -1,0 +1,87 @@
+"""Bradley–Terry ratings on the Elo scale, with intervals from a sandwich estimate by deal.
+
+With more than two seats the model is Luce's: a seat wins in proportion to its bot's strength.
+"""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.special import expit, log_expit
+
+from pm_agents.arena.intervals import NORMAL_QUANTILE, effective_size
+from pm_agents.arena.results import Estimate
+from pm_env.compiler import Array
+
+ELO_PER_LOGIT = 400 / math.log(10)
+
+# For each (hero, opponent): the numbers of the deals played, and the hero's share of each.
+Shares = Mapping[tuple[int, int], tuple[Array, Array]]
+
+
+def rate(shares: Shares, players: int, anchor: int) -> dict[int, Estimate]:
+    """A rating for each bot that a chain of pairings links to `anchor`, whose rating is 0."""
+    linked = _linked(shares, anchor)
+    shares = {pair: found for pair, found in shares.items() if pair[0] in linked}
+    others = sorted(linked - {anchor})
+    if not others:
+        return {}
+    design = np.array([[(bot == hero) - (bot == foe) for bot in others] for hero, foe in shares])
+    # One imagined match at level odds in each pairing keeps a clean sweep's rating finite.
+    weights = np.array([len(values) + 1 / players for _, values in shares.values()])
+    wins = np.array([values.sum() + 1 / players**2 for _, values in shares.values()])
+    offset = math.log(players - 1)
+
+    strengths = _fit(design, offset, wins, weights)
+    bread = np.linalg.inv(_information(design, expit(design @ strengths - offset), weights))
+    meat = design.T @ _covariance_of_wins(shares, wins / weights) @ design
+    errors = np.sqrt(np.diag(bread @ meat @ bread))
+    return {anchor: Estimate.around(0.0, 0.0)} | {
+        bot: Estimate.around(ELO_PER_LOGIT * strength, ELO_PER_LOGIT * NORMAL_QUANTILE * error)
+        for bot, strength, error in zip(others, strengths, errors, strict=True)
+    }
+
+
+def _linked(shares: Shares, anchor: int) -> set[int]:
+    linked = {anchor}
+    while more := {bot for pair in shares if linked & set(pair) for bot in pair} - linked:
+        linked |= more
+    return linked
+
+
+def _information(design: Array, chances: Array, weights: Array) -> Array:
+    information: Array = design.T @ (design * (weights * chances * (1 - chances))[:, None])
+    return information
+
+
+def _fit(design: Array, offset: float, wins: Array, weights: Array) -> Array:
+    """Maximum likelihood, by Newton's method with its steps halved until they help."""
+
+    def likelihood(strengths: Array) -> float:
+        logits = design @ strengths - offset
+        return float(wins @ log_expit(logits) + (weights - wins) @ log_expit(-logits))
+
+    strengths = np.zeros(design.shape[1])
+    for _ in range(100):
+        chances = expit(design @ strengths - offset)
+        slope = design.T @ (wins - weights * chances)
+        step = np.linalg.solve(_information(design, chances, weights), slope)
+        while likelihood(strengths + step) < likelihood(strengths):
+            step /= 2
+        strengths = strengths + step
+        if np.abs(step).max() < 1e-9:
+            break
+    return strengths
+
+
+def _covariance_of_wins(shares: Shares, means: Array) -> Array:
+    """How the pairings' wins vary together, since they share their deals."""
+    deals = 1 + max(int(numbers.max()) for numbers, _ in shares.values())
+    residuals = np.zeros((len(shares), deals))
+    floors = np.empty(len(shares))
+    for row, (numbers, values) in enumerate(shares.values()):
+        residuals[row, numbers] = values - values.mean()
+        floors[row] = len(values) ** 2 * means[row] * (1 - means[row]) / effective_size(values)
+    covariance: Array = residuals @ residuals.T
+    np.fill_diagonal(covariance, np.maximum(covariance.diagonal(), floors))
+    return covariance

@@ -1,0 +1,139 @@
+"""What an evaluation found. As JSON it is the saved format."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pm_env.errors import InputError, unknown
+from pm_env.files import PathLike, read_json, write_atomic
+from pm_env.schema import Json, Schema, readable_up_to
+
+FORMAT_VERSION = 1
+MAX_FILE_BYTES = 16 << 20
+SUFFIXES = (".json", ".csv", ".html")
+
+
+class Estimate(Schema):
+    """A figure and its 95% interval. A bound is None where the data are too few to give one."""
+
+    value: float
+    low: float | None
+    high: float | None
+
+    @classmethod
+    def around(cls, value: float, radius: float) -> Self:
+        return cls(value=value, low=value - radius, high=value + radius)
+
+    def compare(self, level: float) -> int:
+        """1 if the whole interval is above `level`, -1 if it is below, and otherwise 0."""
+        if self.low is not None and self.low > level:
+            return 1
+        return -1 if self.high is not None and self.high < level else 0
+
+    def text(self, style: str) -> str:
+        """The figure and its interval, each in a format such as ".1%"."""
+        if self.low is None or self.high is None:
+            return f"{self.value:{style}}"
+        return f"{self.value:{style}} ({self.low:{style}} to {self.high:{style}})"
+
+
+class Pairing(Schema):
+    """One hero against copies of an opponent. Points are for one game, and shares for a match."""
+
+    hero: str
+    opponent: str
+    deals: int
+    matches: int
+    win_share: Estimate
+    points: Estimate
+    opponent_points: Estimate
+    margin: Estimate
+    verdict: Literal["stronger", "weaker", "too close to call"]
+
+
+class Standing(Schema):
+    """One bot over all its pairings."""
+
+    bot: str
+    rating: Estimate | None
+    # How many of its match totals fall between each two of the evaluation's `score_edges`.
+    score_counts: list[int]
+
+
+class Fault(Schema):
+    """Why a bot was withdrawn, and the view that it had been given."""
+
+    bot: str
+    reason: str
+    view: Json
+
+
+class Evaluation(Schema):
+    """The result of `evaluate`. Printing it gives the tables."""
+
+    format: Literal["pm-env evaluation"] = "pm-env evaluation"
+    format_version: Annotated[int, readable_up_to(FORMAT_VERSION)] = FORMAT_VERSION
+    game: str
+    players: int
+    rules: Json
+    seed: int
+    deals: int
+    complete: bool
+    verdict: str
+    # Best first.
+    standings: list[Standing]
+    pairings: list[Pairing]
+    # The win share of each seat, starting from the one that leads the match.
+    seats: list[Estimate]
+    score_edges: list[int]
+    faults: list[Fault]
+
+    def __str__(self) -> str:
+        from pm_agents.arena.tables import as_text
+
+        return as_text(self)
+
+    def pairing(self, hero: str, opponent: str) -> Pairing:
+        """The result of `hero` against copies of `opponent`."""
+        found = {f"{entry.hero} against {entry.opponent}": entry for entry in self.pairings}
+        if f"{hero} against {opponent}" not in found:
+            raise unknown("pairing", f"{hero} against {opponent}", found)
+        return found[f"{hero} against {opponent}"]
+
+    def to_json(self) -> str:
+        return json.dumps(self.model_dump(), indent=2)
+
+    def save(self, path: PathLike) -> None:
+        """Write JSON, CSV or an HTML report, as the file's ending says."""
+        from pm_agents.arena import report, tables
+
+        writers = {".json": Evaluation.to_json, ".csv": tables.as_csv, ".html": report.as_html}
+        write_atomic(Path(path).expanduser(), writers[suffix_of(path, SUFFIXES)](self))
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """Read what `save` wrote as JSON."""
+        return cls.parse(read_json(path, MAX_FILE_BYTES), path)
+
+
+class UnfinishedError(InputError):
+    """A bot crashed, hung or moved illegally. `result` holds the faults and all that finished."""
+
+    def __init__(self, message: str, result: Evaluation) -> None:
+        super().__init__(message)
+        self.result = result
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during an evaluation. `result` holds all that finished."""
+
+    def __init__(self, result: Evaluation) -> None:
+        super().__init__()
+        self.result = result
+
+
+def suffix_of(path: PathLike, known: tuple[str, ...]) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in known:
+        raise InputError(f"{path}: end the file's name with one of {', '.join(known)}")
+    return suffix

@@ -1,0 +1,71 @@
+"""Loading the bots that a command is given, and settling their game."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from pm_agents import Bot
+    from pm_env.game import AnyGame
+
+BOT_HELP = (
+    "a name such as champion or greedy, a bot file, a run folder, master:PATH, module:function, "
+    "or 'cmd:PROGRAM ARGS' for a program that speaks JSON lines"
+)
+DEFAULT_TIMEOUT = 30.0
+
+TrustZipOption = Annotated[
+    bool,
+    typer.Option(
+        "--trust-zip", help="Open a MaskablePPO .zip. That unpickles it, which can run any code."
+    ),
+]
+
+
+def load_bots(
+    specs: Sequence[str],
+    game: str | None = None,
+    players: int | None = None,
+    rules: str | None = None,
+    *,
+    seed: int | None = None,
+    trust_zip: bool = False,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> tuple["AnyGame", list["Bot"]]:
+    """The game, and bots that can all play it. What is left out comes from the first bot file."""
+    from pm_agents.arena.entrants import is_zip, settle_game
+    from pm_env.chance import generators
+
+    # The first bot plays as `load(spec, seed)` would, and no two share their random choices.
+    seeds = [seed, *generators(seed, "bots", len(specs))[:, 0].tolist()]
+    ours = {
+        place: load_bot(spec, seed=seeds[place], timeout=timeout)
+        for place, spec in enumerate(specs)
+        if not (trust_zip and is_zip(spec))
+    }
+    settled = settle_game(list(ours.values()), game, players, rules)
+    return settled, [
+        ours.get(place) or load_bot(spec, settled, trust_zip=True)
+        for place, spec in enumerate(specs)
+    ]
+
+
+def load_bot(
+    spec: str,
+    game: "AnyGame | None" = None,
+    *,
+    seed: int | None = None,
+    trust_zip: bool = False,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> "Bot":
+    """Any bot. A .zip does not say what it was trained on, so it needs the `game`."""
+    from pm_agents.arena.entrants import is_zip, load_entrant
+    from pm_agents.network import NetworkBot
+    from pm_env.registry import make_game
+
+    if not (trust_zip and is_zip(spec)):
+        return load_entrant(spec, seed, timeout)
+    from pm_train.sb3_import import bot_from_zip
+
+    return NetworkBot(spec, bot_from_zip(spec, game or make_game()).network, seed=seed)

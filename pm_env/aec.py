@@ -21,6 +21,14 @@ from pm_env.schema import Json, choice
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 
 
+def render(game: AnyGame, view: Json, mode: str | None) -> str | Array | None:
+    if mode == "rgb_array":
+        return game.picture(view)
+    if mode == "human":
+        print(game.text(view), end="\n\n")
+    return game.text(view) if mode == "ansi" else None
+
+
 class CardEnv(AECEnv):  # type: ignore[misc]
     """One match at a time, for agents `player_0`, `player_1` and so on. Made by `pm_env.make`."""
 
@@ -70,10 +78,10 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         )  # fmt: skip
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_step"}
+        return {key: value for key, value in vars(self).items() if not key.startswith("_step")}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(attributes)
+        self.__dict__.update(attributes)
         self._state = self._state.view(np.uint8).copy().view(self.game.state_dtype)
         self._connect()
         if self._history:
@@ -187,13 +195,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
 
     def render(self) -> str | Array | None:
         """Draw the table as the selected agent sees it."""
-        if self.render_mode == "rgb_array":
-            return self.game.picture(self.view())
-        if self.render_mode == "ansi":
-            return self.game.text(self.view())
-        if self.render_mode == "human":
-            print(self.game.text(self.view()), end="\n\n")
-        return None
+        return render(self.game, self.view(), self.render_mode) if self.render_mode else None
 
     def close(self) -> None:
         """Nothing is held open."""

@@ -14,7 +14,10 @@ class IllegalMoveError(InputError):
 
 def brief(value: object, limit: int = 60) -> str:
     """Quote a user's value, cut short enough for a one-line message."""
-    text = repr(value)
+    try:
+        text = repr(value)
+    except (ValueError, RecursionError):
+        return "a huge value"
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 

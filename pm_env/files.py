@@ -1,6 +1,7 @@
 """Reading JSON and TOML as people save them, within limits, and writing files atomically."""
 
 import codecs
+import errno
 import json
 import os
 import re
@@ -17,8 +18,15 @@ MAX_BYTES = 1 << 20
 # The TOML parser needs time and memory quadratic in the length of a dotted key.
 MAX_TOML_BYTES = 1 << 17
 MAX_DEPTH = 16
+# An empty list takes 3 bytes in a file, and 30 times that in memory.
+MAX_CONTAINERS = 300_000
 
-_STRING_OR_BRACKET = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?|[\[\]{}]', re.DOTALL)
+_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?'
+_STRING_OR_BRACKET = re.compile(rf"{_STRING}|[\[\]{{}}]", re.DOTALL)
+_STRING_OR_SIGN = re.compile(rf"{_STRING}|(?<![\w.])[+−–](?=[0-9])", re.DOTALL)
+# Each takes the sign's one place, so that an error's column stays right.
+_JSON_SIGNS = {"+": " ", "−": "-", "–": "-"}
+_PLUS_OF_KEY = re.compile(r"(?<![^\s{,.])\+(?=[0-9]++[ \t]*+=)")
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _DEEP_KEY = re.compile(rf"(?:\.{_KEY_PART}){{{MAX_DEPTH}}}")
 
@@ -49,12 +57,18 @@ def decode(data: bytes, source: object) -> str:
 
 
 def parse_json(text: str, source: object) -> Any:
-    """Parse JSON, refusing deep nesting and repeated keys."""
-    depth = 0
+    """Parse JSON within the limits, refusing repeated keys. Cards may be typed as +5 or −3."""
+    depth = containers = 0
     for token in _STRING_OR_BRACKET.finditer(text):
-        depth += {"[": 1, "{": 1, "]": -1, "}": -1}.get(token[0], 0)
+        opens = token[0] in ("[", "{")
+        depth += opens - (token[0] in ("]", "}"))
+        containers += opens
         if depth > MAX_DEPTH:
             raise _too_deep(source)
+        if containers > MAX_CONTAINERS:
+            raise InputError(f"{source} passes the limit of {MAX_CONTAINERS:,} lists and objects")
+    if any(sign in text for sign in _JSON_SIGNS):
+        text = _STRING_OR_SIGN.sub(lambda token: _JSON_SIGNS.get(token[0], token[0]), text)
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except ValueError as error:
@@ -68,6 +82,8 @@ def read_json(path: PathLike, limit: int = MAX_BYTES) -> Any:
 def read_toml(path: PathLike) -> dict[str, Any]:
     # A minus sign pasted from a rule book means the same in a number, a key and a string.
     text = decode(read_bytes(path, MAX_TOML_BYTES), path).replace("−", "-")
+    # TOML takes -3 as a bare key, but not +5.
+    text = _PLUS_OF_KEY.sub(" ", text)
     if _DEEP_KEY.search(text):
         raise _too_deep(path)
     try:
@@ -83,7 +99,9 @@ def read_toml(path: PathLike) -> dict[str, Any]:
 
 def write_atomic(path: PathLike, data: bytes | str) -> None:
     """Write the whole file, or leave what was there untouched."""
-    target = Path(path)
+    target = Path(os.path.expanduser(path))  # noqa: PTH111
+    if target.is_dir():
+        raise IsADirectoryError(errno.EISDIR, "this is a folder; give a file's name", str(target))
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
     try:

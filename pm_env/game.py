@@ -90,9 +90,10 @@ class Game(ABC, Generic[RulesType]):
     observation_fields: ClassVar[Sequence[Field]]
     hidden_fields: ClassVar[Sequence[Field]]
     move_fields: ClassVar[Sequence[Field]]
-    engine: ClassVar[Engine]
-    encoder: ClassVar[Encoder]
-    move_encoder: ClassVar[MoveEncoder]
+    # Modules, which mypy does not accept as class variables.
+    engine: Engine
+    encoder: Encoder
+    move_encoder: MoveEncoder
     # The deals that the `rollout` baseline plays out. Part of its definition.
     rollout_deals: ClassVar[int]
     # Training settings that suit this game better than the trainer's defaults.
@@ -117,6 +118,9 @@ class Game(ABC, Generic[RulesType]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.rules, self.players)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
     def __repr__(self) -> str:
         return f"{self.title} for {self.players} players ({self.preset or 'house rules'})"
@@ -206,6 +210,10 @@ class Game(ABC, Generic[RulesType]):
     @abstractmethod
     def move_text(self, move: Json, names: Sequence[str] | None = None) -> str:
         """A move in a few words."""
+
+    def move_story(self, state: Array, action: int, names: Sequence[str]) -> str:
+        """What an action does, for someone who is following the game without seeing the table."""
+        return self.move_text(self.move_of(state, action), names)
 
     @abstractmethod
     def text(self, view: Json, names: Sequence[str] | None = None) -> str:

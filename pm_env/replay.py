@@ -1,22 +1,28 @@
 """Recorded matches. A file holds each game's deal and moves, so it needs no random generator."""
 
 import json
-from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, StringConstraints
 
 from pm_env import states
+from pm_env.captions import seat_names
 from pm_env.compiler import Array
 from pm_env.errors import InputError
 from pm_env.files import PathLike, read_json, write_atomic
-from pm_env.game import AnyGame
+from pm_env.game import MAX_PLAYERS, AnyGame
 from pm_env.registry import make_game
-from pm_env.schema import Json, Schema, Whole, readable_up_to, require
+from pm_env.schema import Json, Schema, Whole, plain_name, readable_up_to, require
 
 FORMAT_VERSION = 1
 MAX_BYTES = 16 << 20
+MAX_GAMES = 1000
+MAX_NAME = 200
+
+_FORMAT = "pm-env replay"
+_Name = Annotated[str, StringConstraints(max_length=MAX_NAME)]
 
 
 class _RecordedGame(Schema):
@@ -25,13 +31,13 @@ class _RecordedGame(Schema):
 
 
 class _ReplayFile(Schema):
-    format: Literal["pm-env replay"]
+    format: str
     format_version: Annotated[int, readable_up_to(FORMAT_VERSION)]
     game: str
     players: Whole
     rules: Json = Field(default_factory=dict)
-    names: list[Annotated[str, StringConstraints(max_length=200)]] | None = None
-    games: list[_RecordedGame] = Field(min_length=1)
+    names: Annotated[list[_Name], Field(max_length=MAX_PLAYERS)] | None = None
+    games: list[_RecordedGame] = Field(min_length=1, max_length=MAX_GAMES)
 
 
 class Replay:
@@ -44,7 +50,7 @@ class Replay:
         names: Sequence[str] | None = None,
     ) -> None:
         self.game = game
-        self.names = list(names or (f"player_{seat}" for seat in range(game.players)))
+        self.names = [str(name)[:MAX_NAME] for name in names or seat_names(None, game.players)]
         require(len(self.names) == game.players, "names", f"give {game.players}, one a seat")
         self._games = list(games)
 
@@ -55,6 +61,10 @@ class Replay:
     @classmethod
     def from_json(cls, data: object, source: str = "replay") -> Self:
         """Read a replay, checking every move against the rules."""
+        items = data.items() if isinstance(data, Mapping) else ()
+        formats = [plain_name(value) for key, value in items if plain_name(key) == "format"]
+        if plain_name(_FORMAT) not in formats:
+            raise InputError(f'{source} is not a replay: it lacks "format": "{_FORMAT}"')
         file = _ReplayFile.parse(data, source)
         try:
             game = make_game(file.game, file.players, file.rules)
@@ -74,7 +84,7 @@ class Replay:
                 states.play(self.game, state, action)
             games.append({"position": self.game.position(start), "moves": moves})
         return {
-            "format": "pm-env replay",
+            "format": _FORMAT,
             "format_version": FORMAT_VERSION,
             "game": self.game.name,
             "players": self.game.players,
@@ -121,7 +131,7 @@ def _read_games(game: AnyGame, records: list[_RecordedGame]) -> Iterator[tuple[A
         try:
             start = game.read_position(record.position)
             if state is not None:
-                _check_follows(state, ended, start)
+                _check_follows(game, state, ended, start)
             state, ended, actions = _copy(start), False, []
             for index, move in enumerate(record.moves):
                 field = f"games[{number}].moves[{index}]"
@@ -134,7 +144,7 @@ def _read_games(game: AnyGame, records: list[_RecordedGame]) -> Iterator[tuple[A
         yield start, actions
 
 
-def _check_follows(last: Array, ended: bool, start: Array) -> None:
+def _check_follows(game: AnyGame, last: Array, ended: bool, start: Array) -> None:
     if not ended:
         raise InputError("the game before this one is unfinished")
     if last["over"][0]:
@@ -142,3 +152,7 @@ def _check_follows(last: Array, ended: bool, start: Array) -> None:
     follows = start["games_left"][0] == last["games_left"][0] - 1
     require(follows, "game_number", "it does not follow the game before")
     require((start["totals"] == last["totals"]).all(), "totals", "the games before give others")
+    dealt = _copy(last)
+    states.next_game(game, dealt)
+    leader = dealt["to_move"][0]
+    require(start["to_move"][0] == leader, "to_move", f"it is seat {leader}'s turn to lead")

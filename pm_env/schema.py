@@ -2,6 +2,7 @@
 
 import operator
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self
 
@@ -12,11 +13,14 @@ from pm_env.errors import InputError, brief, unknown
 Json = dict[str, Any]
 
 _WHOLE_NUMBER = re.compile(r"[+-]?\s?[0-9]{1,20}")
+_TOO_LARGE = 10**20
 
 
 def whole_number(value: Any) -> int:
     """An integer, also when typed as "+5" or "−3" or saved as 5.0."""
     if type(value) is int:
+        if abs(value) >= _TOO_LARGE:
+            raise ValueError(f"{brief(value)} is too large")
         return value
     if isinstance(value, str):
         text = value.strip().replace("−", "-").replace("–", "-")
@@ -24,7 +28,7 @@ def whole_number(value: Any) -> int:
             return int("".join(text.split()))
     elif isinstance(value, float):
         if value.is_integer():
-            return int(value)
+            return whole_number(int(value))
     elif not isinstance(value, bool):
         try:
             return operator.index(value)
@@ -67,8 +71,7 @@ def plain_keys(data: object) -> Json:
         raise InputError(f"expected keys and values, not {brief(data)}")
     table = {plain_name(key): value for key, value in data.items()}
     if len(table) < len(data):
-        names = [plain_name(key) for key in data]
-        repeated = next(name for name in table if names.count(name) > 1)
+        [(repeated, _)] = Counter(map(plain_name, data)).most_common(1)
         raise InputError(f"the key {brief(repeated)} appears twice")
     return table
 
@@ -78,7 +81,9 @@ def readable_up_to(newest: int) -> BeforeValidator:
 
     def check(value: object) -> int:
         version = whole_number(value)
-        if not 1 <= version <= newest:
+        if version < 1:
+            raise ValueError(f"versions start at 1, so not {version}")
+        if version > newest:
             raise ValueError(f"this pm-env reads up to {newest}, not {version}: upgrade pm-env")
         return version
 
@@ -102,8 +107,20 @@ class Schema(BaseModel):
         table = plain_keys(data)
         for key in table:
             if key not in keys:
+                cls._check_version(table)
                 raise unknown("key", key, keys)
         return table
+
+    @classmethod
+    def _check_version(cls, table: Json) -> None:
+        """A file from a later pm-env has keys that we do not know, but its version is the cause."""
+        field = cls.__pydantic_fields__.get("format_version")
+        checks = field.metadata if field and "format_version" in table else []
+        for check in (check for check in checks if hasattr(check, "func")):
+            try:
+                check.func(table["format_version"])
+            except ValueError as error:
+                raise InputError(f"format_version: {error}") from None
 
     @classmethod
     def parse(cls, data: object, source: object = "") -> Self:

@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from pm_env.aec import CardEnv
+from pm_env.aec import CardEnv, render
 from pm_env.compiler import Array
 from pm_env.errors import IllegalMoveError, InputError, brief
 from pm_env.schema import Json, bounded
@@ -30,35 +30,43 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         players = aec.game.players
         self.metadata = {key: aec.metadata[key] for key in ("render_modes", "render_fps")}
         self.render_mode = aec.render_mode
+        if self.render_mode == "human":
+            aec.render_mode = "ansi"  # Or it would print the opponents' hands on their turns.
         self.observation_space = aec.game.observation.space()
         self.action_space = gymnasium.spaces.Discrete(aec.game.action_count)
         self._opponents = _one_a_seat(opponents, players - 1)
         self._fixed_seat = None if seat is None else bounded("seat", seat, 0, players - 1)
         self._seat = self._fixed_seat or 0
         self._forfeit_reward = forfeit_reward
+        # The reward for a game that ended before the learner's first move.
+        self._owed = 0.0
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, Json]:
         super().reset(seed=seed)
+        self._owed = 0.0
         for _ in range(_MAX_RESTARTS):
             self.aec.reset(int(self.np_random.integers(2**63)), options)
             if self._fixed_seat is None:
                 self._seat = int(self.np_random.integers(self.aec.game.players))
             self._play_opponents()
             if not self.aec.terminations[self._agent]:
-                observation, _, _, _, info = self._outcome()
+                observation, self._owed, _, _, info = self._outcome()
                 return observation, info
         raise InputError("every match ends before the learner's first move: choose another seat")
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Json]:
         if self.aec.agents and self.aec.terminations[self._agent]:
             raise InputError("the match is over: call reset()")
+        if self.aec.agents and self.aec.agent_selection != self._agent:
+            raise InputError("an opponent failed to move, so the match cannot go on: call reset()")
         try:
             self.aec.step(action)
-        except IllegalMoveError:
+        except IllegalMoveError as error:
             if self._forfeit_reward is None:
-                raise
+                advice = "Use action_masks(), or set forfeit_reward for a tool that cannot"
+                raise IllegalMoveError(f"{error}. {advice}") from None
             self.aec.terminations = dict.fromkeys(self.aec.agents, True)
             observation, _, _, _, info = self._outcome()
             return observation, self._forfeit_reward, True, False, info
@@ -70,8 +78,8 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         return self.aec.observe(self._agent)["action_mask"].astype(np.bool_)
 
     def render(self) -> Any:
-        self.aec.agent_selection = self._agent
-        return self.aec.render()
+        """Draw the table as the learner sees it."""
+        return render(self.aec.game, self.aec.view(self._agent), self.render_mode)
 
     @property
     def _agent(self) -> str:
@@ -93,6 +101,9 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
     def _outcome(self) -> tuple[Array, float, bool, bool, Json]:
         self.aec.agent_selection = self._agent
         seen, reward, terminated, _, info = self.aec.last()
+        reward, self._owed = reward + self._owed, 0.0
+        if self.render_mode == "human":
+            self.render()
         return seen["observation"], float(reward), terminated, False, {**info, "seat": self._seat}
 
 

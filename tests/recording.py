@@ -47,7 +47,7 @@ SETTINGS = {
     "stacks-time_limit-2p": ("stacks", 2, {"variant": "factors", "max_moves": 150}),
     "stacks-wrong_basic-2p": ("stacks", 2, {"variant": "basic", "mistakes": True}),
     "stacks-wrong_neighbours-4p": ("stacks", 4, {"variant": "neighbours", "mistakes": True}),
-    "stacks-wrong_shared_win-6p": ("stacks", 6, {"highest": 3, "sets": 3, "mistakes": True}),
+    "stacks-wrong_shared_win-6p": ("stacks", 6, {"highest": 6, "sets": 2, "mistakes": True}),
     "stacks-one_way-3p": ("stacks", 3, ONE_WAY),
     "stacks-wrong_one_way-3p": ("stacks", 3, ONE_WAY | {"mistakes": True}),
     "stacks-equal-2p": ("stacks", 2, {"highest": 5, "sets": 9, "giving": "equal"}),

@@ -8,7 +8,7 @@ import numpy as np
 
 from pm_env.compiler import Array, Record
 from pm_env.game import Game
-from pm_env.plus_minus import engine, features, observation, records, view
+from pm_env.plus_minus import engine, features, observation, records, text, view
 from pm_env.plus_minus.rules import PRESETS, Rules
 from pm_env.schema import Json, plain_keys, require
 
@@ -70,7 +70,7 @@ class PlusMinus(Game[Rules]):
         table["kinds"], table["pack_size"] = kinds, copies.sum()
         table["values"][:kinds], table["copies"][:kinds] = values, copies
         table["per_copy"][:kinds] = 1 / copies
-        points = [rules.start_points, *range(1, rules.target), rules.home_points]
+        points = [rules.score([square]) for square in range(rules.target + 1)]
         table["square_points"][: rules.target + 1] = points
         table["kind_worth"][values + records.VALUE_OFFSET] = 1 << np.arange(kinds)
         table["kinds_up_to"] = np.cumsum(table["kind_worth"])
@@ -84,7 +84,8 @@ class PlusMinus(Game[Rules]):
         players = len(pieces) if isinstance(pieces, list | tuple) else 0
         require(players in cls.player_counts, "pieces", "give a list of squares for 2 to 4 seats")
         require(rules is None or isinstance(rules, dict), "rules", "give keys and values")
-        return players, plain_keys(rules or {})
+        games = {} if view.get("games") is None else {"games": view["games"]}
+        return players, plain_keys(rules or {}) | games
 
     @cached_property
     def _is_standard(self) -> bool:
@@ -134,13 +135,21 @@ class PlusMinus(Game[Rules]):
         return view.Move.parse(move).model_dump(by_alias=True, exclude_unset=True)
 
     def move_text(self, move: Json, names: Sequence[str] | None = None) -> str:
-        path = "nothing moves" if move["from"] is None else f"{move['from']} to {move['to']}"
-        return f"{move['card']:+}, {path}"
+        return f"{move['card']:+}, {self._path(move)}"
+
+    def move_story(self, state: Array, action: int, names: Sequence[str]) -> str:
+        move = self.move_of(state, action)
+        amount = move["card"] + int(state["top_value"][0])
+        return f"{move['card']:+} makes {amount}, {self._path(move)}"
+
+    def _path(self, move: Json) -> str:
+        if move["from"] is None:
+            return "nothing moves"
+        ends = {records.START: "back to start", self.rules.target: "to home"}
+        return f"{move['from']} " + ends.get(move["to"], f"to {move['to']}")
 
     def text(self, view: Json, names: Sequence[str] | None = None) -> str:
-        from pm_env.plus_minus.text import draw
-
-        return draw(self.rules, view, names)
+        return text.draw(self.rules, view, names)
 
     def picture(self, view: Json, names: Sequence[str] | None = None) -> Array:
         from pm_env.plus_minus.picture import draw

@@ -1,6 +1,6 @@
 """The parameters of Plus & Minus, as a rules file gives them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pydantic import Field, field_validator
@@ -12,6 +12,7 @@ from pm_env.plus_minus.records import (
     MAX_PACK,
     MAX_PIECES,
     MAX_TARGET,
+    START,
 )
 from pm_env.schema import Json, Schema, Whole, whole_number
 
@@ -62,3 +63,8 @@ class Rules(Schema):
         if sum(copies.values()) > MAX_PACK:
             raise ValueError(f"the limit is {MAX_PACK} cards")
         return dict(sorted(copies.items()))
+
+    def score(self, board: Iterable[int]) -> int:
+        """The points for pieces on these squares."""
+        ends = {START: self.start_points, self.target: self.home_points}
+        return sum(ends.get(square, square) for square in board)

@@ -7,9 +7,10 @@ from typing import Any, ClassVar, Self
 from pm_env.compiler import Array, Record
 from pm_env.game import MAX_PLAYERS, Game
 from pm_env.schema import Json, plain_keys, require
-from pm_env.stacks import engine, features, observation, records, view
+from pm_env.stacks import engine, faces, features, observation, records, text, view
 from pm_env.stacks.records import CENTRE, FACE_DOWN, FACE_UP, GIVE, KEEP
 from pm_env.stacks.rules import PRESETS, Rules
+from pm_env.states import legal_actions
 
 
 class Stacks(Game[Rules]):
@@ -130,10 +131,15 @@ class Stacks(Game[Rules]):
             return "keep" if move["to"] == "keep" else "to the centre"
         return f"give to {names[move['seat']]}" if names else f"give to seat {move['seat']}"
 
-    def text(self, view: Json, names: Sequence[str] | None = None) -> str:
-        from pm_env.stacks.text import draw
+    def move_story(self, state: Array, action: int, names: Sequence[str]) -> str:
+        card = text.card_text(faces.in_question(self.rules, self.view(state, 0)))
+        story = f"{card} {super().move_story(state, action, names)}"
+        if action in legal_actions(self._faultless, state):
+            return story
+        return f"{story}. WRONG! Everyone else hands over a card"
 
-        return draw(self.rules, view, names)
+    def text(self, view: Json, names: Sequence[str] | None = None) -> str:
+        return text.draw(self.rules, view, names)
 
     def picture(self, view: Json, names: Sequence[str] | None = None) -> Array:
         from pm_env.stacks.picture import draw

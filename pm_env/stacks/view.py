@@ -1,6 +1,7 @@
 """Number Stacks views, positions and moves as JSON."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Annotated, Self
 
 import numpy as np
@@ -87,7 +88,7 @@ def read_view(rules: Rules, players: int, data: object) -> tuple[Array, int]:
 def read_position(rules: Rules, players: int, data: object) -> Array:
     position = Position.parse(data)
     face_up = [[]] * players if position.face_up is None else position.face_up
-    states = _read_table(rules, players, position, face_up, [*position.face_down], 0)
+    states = _read_table(rules, players, position, face_up, position.face_down, 0)
     state = states[0]
     shown = [[]] * players if position.shown is None else position.shown
     require(len(shown) == players, "shown", f"give {players} lists, one a seat")
@@ -112,8 +113,8 @@ def _read_table(
     rules: Rules,
     players: int,
     table: _Table,
-    face_up: list[list[int]],
-    face_down: list[list[int | None]] | list[list[int]],
+    face_up: Sequence[Sequence[int]],
+    face_down: Sequence[Sequence[int | None]],
     default_mover: int,
 ) -> Array:
     states = np.zeros(1, STATE)

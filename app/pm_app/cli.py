@@ -5,11 +5,15 @@ from typing import NoReturn
 
 import typer
 
+from pm_app.commands import train
+from pm_app.commands.analyse import analyse
+from pm_app.commands.bot import bot
 from pm_app.commands.evaluate import evaluate
+from pm_app.commands.sweep import sweep
 
 # The extra that brings each optional package.
 _EXTRAS = {
-    **dict.fromkeys(["torch", "sb3_contrib", "stable_baselines3", "tensorboard"], "train"),
+    **dict.fromkeys(["torch", "sb3_contrib", "stable_baselines3", "tensorboard", "filelock"], "train"),
     "onnx": "onnx",
     "ray": "ray",
 }
@@ -28,7 +32,11 @@ def _group() -> None:
     pass
 
 
+app.command()(train.train)
 app.command()(evaluate)
+app.command()(analyse)
+app.command()(bot)
+app.command()(sweep)
 
 
 def main() -> NoReturn:

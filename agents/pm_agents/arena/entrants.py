@@ -4,14 +4,13 @@ import os
 import re
 import shlex
 import shutil
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pm_agents.arena.outside import DEFAULT_TIMEOUT, OutsideBot, ProgramBot
+from pm_agents.arena.outside import DEFAULT_TIMEOUT, HostedFunction, OutsideBot, ProgramBot
 from pm_agents.bot import Bot
 from pm_agents.botfile import FILE_NAME
 from pm_agents.catalogue import load
@@ -27,7 +26,6 @@ PROGRAM_PREFIX = "cmd:"
 MAX_CHECKPOINTS = 8
 
 _FUNCTION = re.compile(r"(?P<module>.+\.py|[^\W\d][\w.]*):[^\W\d][\w.]*")
-_HOST = Path(__file__).with_name("function_host.py")
 
 
 def load_entrant(
@@ -40,8 +38,11 @@ def load_entrant(
         return entrant
     if callable(entrant):
         return OutsideBot(getattr(entrant, "__name__", type(entrant).__name__), entrant, timeout)
-    if isinstance(entrant, str) and (command := _command_of(entrant)):
-        return ProgramBot(entrant, command, seed, timeout)
+    if isinstance(entrant, str) and _is_program(entrant):
+        command = _split_command(entrant[len(PROGRAM_PREFIX) :])
+        return ProgramBot(entrant, command, Path.cwd(), seed, timeout)
+    if isinstance(entrant, str) and _is_function(entrant):
+        return HostedFunction(entrant, [entrant], Path.cwd(), seed, timeout)
     if is_zip(entrant):
         raise InputError(
             f"{entrant}: opening a .zip unpickles it, which can run any code. If you trust it, "
@@ -59,19 +60,16 @@ def _is_program(spec: str) -> bool:
     return spec.lower().startswith(PROGRAM_PREFIX)
 
 
-def _command_of(spec: str) -> list[str] | None:
-    if _is_program(spec):
-        return _split_command(spec[len(PROGRAM_PREFIX) :])
+def _is_function(spec: str) -> bool:
+    if spec.endswith(".py"):
+        raise InputError(f"{spec}: give {spec}:FUNCTION, or 'cmd:python {spec}' for a program")
     function = _FUNCTION.fullmatch(spec)
     if function is None or plain_name(re.split("[:@]", spec)[0]) == "master":
-        if spec.endswith(".py"):
-            raise InputError(f"{spec}: give {spec}:FUNCTION, or 'cmd:python {spec}' for a program")
-        return None
+        return False
     module = function["module"]
     if module.endswith(".py") and not Path(module).expanduser().is_file():
         raise InputError(f"cannot read {module}: there is no such file")
-    # -P keeps the host's own folder off the path, where our modules would hide the user's.
-    return [sys.executable, "-P", str(_HOST), spec]
+    return True
 
 
 def _split_command(line: str) -> list[str]:

@@ -8,10 +8,13 @@ import json
 import os
 import signal
 import subprocess
+import sys
+import textwrap
 import threading
 import time
 import weakref
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -30,6 +33,7 @@ DEFAULT_TIMEOUT = 30.0
 FIRST_MOVE_FACTOR = 4
 
 _POLL_SECONDS = 0.05
+_HOST = Path(__file__).with_name("function_host.py")
 
 
 class BotFaultError(InputError):
@@ -125,25 +129,31 @@ class ProgramBot(OutsideBot):
         self,
         name: str,
         command: Sequence[str],
+        folder: Path,
         seed: int | None = None,
         timeout: float = DEFAULT_TIMEOUT,
         stop: threading.Event | None = None,
     ) -> None:
         super().__init__(name, _not_started, timeout, stop)
-        self._command, self._seed = list(command), seed
+        self._command, self._folder, self._seed = list(command), folder, seed
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ProgramBot, (self.name, self._command, self._seed, self._timeout)
+        return type(self), (self.name, self._command, self._folder, self._seed, self._timeout)
 
     def restarted(self, name: str, seed: int, stop: threading.Event) -> "ProgramBot":
-        return ProgramBot(name, self._command, seed, self._timeout, stop)
+        return type(self)(name, self._command, self._folder, seed, self._timeout, stop)
+
+    def _command_line(self) -> list[str]:
+        return self._command
 
     def _start(self) -> None:
         seed = np.random.SeedSequence(self._seed).generate_state(1)[0]
         try:
             # In a session of its own, our Ctrl-C does not reach it and pass for its crash.
             process = subprocess.Popen(
-                self._command,
+                self._command_line(),
+                # Another machine of a cluster may not have the folder.
+                cwd=self._folder if self._folder.is_dir() else None,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env={**os.environ, "PM_ENV_SEED": str(seed)},
@@ -156,8 +166,20 @@ class ProgramBot(OutsideBot):
         super()._start()
 
 
+class HostedFunction(ProgramBot):
+    """A "module:function", run as a program by the Python of whichever machine it is on."""
+
+    def _command_line(self) -> list[str]:
+        # -P keeps the host's own folder off the path, where our modules would hide the user's.
+        return [sys.executable, "-P", str(_HOST), *self._command]
+
+
 def _not_started(view: Json) -> Any:
     raise _NoMoveError("was not started")
+
+
+def _one_line(message: object) -> str:
+    return textwrap.shorten(str(message), 400, placeholder=" ...")
 
 
 def _answer_views(
@@ -169,7 +191,7 @@ def _answer_views(
         except _NoMoveError as error:
             replies.put(error)
         except BaseException as error:
-            replies.put(_NoMoveError(f"crashed: {type(error).__name__}: {error}"))
+            replies.put(_NoMoveError(f"crashed: {_one_line(repr(error))}"))
 
 
 def _exchange(process: subprocess.Popen[bytes], view: Json) -> Any:
@@ -191,7 +213,7 @@ def _exchange(process: subprocess.Popen[bytes], view: Json) -> Any:
             f"wrote {brief(text)}, which is not a JSON move: send other output to standard error"
         ) from None
     if isinstance(reply, dict) and "error" in reply:
-        raise _NoMoveError(f"crashed: {brief(reply['error'], 400)}")
+        raise _NoMoveError(f"crashed: {_one_line(reply['error'])}")
     return reply
 
 

@@ -24,6 +24,13 @@ class Estimate(Schema):
     def around(cls, value: float, radius: float) -> Self:
         return cls(value=value, low=value - radius, high=value + radius)
 
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The interval, or the figure twice where there is none."""
+        if self.low is None or self.high is None:
+            return self.value, self.value
+        return self.low, self.high
+
     def compare(self, level: float) -> int:
         """1 if the whole interval is above `level`, -1 if it is below, and otherwise 0."""
         if self.low is not None and self.low > level:
@@ -32,9 +39,10 @@ class Estimate(Schema):
 
     def text(self, style: str) -> str:
         """The figure and its interval, each in a format such as ".1%"."""
-        if self.low is None or self.high is None:
-            return f"{self.value:{style}}"
-        return f"{self.value:{style}} ({self.low:{style}} to {self.high:{style}})"
+        sign = "+" if style.startswith("+") else ""
+        value, low, high = (f"{n:{sign}z{style.lstrip('+')}}" for n in (self.value, *self.bounds))
+        is_exact_zero = self.value == self.low == self.high == 0
+        return value if self.low is None or is_exact_zero else f"{value} ({low} to {high})"
 
 
 class Pairing(Schema):
@@ -117,7 +125,7 @@ class Evaluation(Schema):
 
 
 class UnfinishedError(InputError):
-    """A bot crashed, hung or moved illegally. `result` holds the faults and all that finished."""
+    """A bot or the cluster failed. `result` holds the bots' faults and all that finished."""
 
     def __init__(self, message: str, result: Evaluation) -> None:
         super().__init__(message)

@@ -9,6 +9,7 @@ from queue import SimpleQueue
 
 from pm_agents.arena.outside import BotFaultError
 from pm_agents.arena.units import Contest, Deals, Unit
+from pm_env.errors import InputError
 
 Player = Callable[[Unit, threading.Event], Iterable[Deals]]
 
@@ -52,6 +53,7 @@ class Scheduler:
         self.faults: dict[int, BotFaultError] = {}
 
     def run(self, player: Player, workers: int, advance: Callable[[int], None]) -> None:
+        """Play all that can be played, and then raise the bots' faults, if there were any."""
         threads = [
             threading.Thread(target=self._work, args=[player, workers], daemon=True)
             for _ in range(workers)
@@ -69,6 +71,8 @@ class Scheduler:
             deadline = time.monotonic() + _WIND_DOWN_SECONDS
             for thread in filter(threading.Thread.is_alive, threads):
                 thread.join(max(0, deadline - time.monotonic()))
+        if self.faults:
+            raise InputError("\n".join(str(fault) for _, fault in sorted(self.faults.items())))
 
     def finished(self) -> dict[tuple[int, int], Deals]:
         """The deals played so far, for each pair that has any."""

@@ -4,15 +4,11 @@ import csv
 import io
 from collections.abc import Sequence
 
-from pm_agents.arena.results import Evaluation
+from pm_agents.arena.results import Evaluation, Pairing
+from pm_env.captions import printable
 from pm_env.registry import make_game
 
 _FIGURES = ("win_share", "points", "opponent_points", "margin")
-
-
-def printable(text: str) -> str:
-    """Text that cannot steer a terminal."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:
@@ -33,8 +29,18 @@ def method(result: Evaluation) -> str:
     )
 
 
-def pairing_rows(result: Evaluation) -> list[list[str]]:
-    against = "against" if result.players == 2 else f"against {result.players - 1} of"
+def seat_name(place: int) -> str:
+    """A seat by its place in the order of play, from 0."""
+    return f"{place + 1}{('st', 'nd', 'rd', 'th')[min(place, 3)]}"
+
+
+def rating_rows(result: Evaluation) -> list[list[str]]:
+    rated = [[entry.bot, entry.rating.text("+.0f")] for entry in result.standings if entry.rating]
+    return [["bot", "Elo rating"], *rated]
+
+
+def pairing_rows(pairings: Sequence[Pairing], players: int) -> list[list[str]]:
+    against = "against" if players == 2 else f"against {players - 1} of"
     return [["bot", against, "deals", "wins", "points a game", "margin", "verdict"]] + [
         [
             pairing.hero,
@@ -45,17 +51,16 @@ def pairing_rows(result: Evaluation) -> list[list[str]]:
             pairing.margin.text("+.1f"),
             pairing.verdict,
         ]
-        for pairing in result.pairings
+        for pairing in pairings
     ]
 
 
 def as_text(result: Evaluation) -> str:
     parts = [f"{heading(result)}\n{method(result)} Brackets hold 95% intervals."]
     if result.pairings:
-        parts.append(columns(pairing_rows(result)))
+        parts.append(columns(pairing_rows(result.pairings, result.players)))
     if len(result.pairings) > 1:
-        ratings = [[s.bot, s.rating.text("+.0f") if s.rating else ""] for s in result.standings]
-        parts.append(columns([["bot", "Elo rating"], *ratings]))
+        parts.append(columns(rating_rows(result)))
     parts += [printable(f"Withdrawn: {fault.bot} {fault.reason}.") for fault in result.faults]
     return "\n\n".join([*parts, printable(result.verdict)])
 

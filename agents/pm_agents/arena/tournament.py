@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import combinations, permutations
 from typing import Any
 
 from pm_agents.arena.entrants import Entrant, load_entrant, settle_game
 from pm_agents.arena.outside import DEFAULT_TIMEOUT, OutsideBot, ProgramBot
 from pm_agents.arena.results import Evaluation, Interrupted, UnfinishedError
-from pm_agents.arena.scheduler import Scheduler, available_cores
+from pm_agents.arena.scheduler import Player, Scheduler, available_cores
 from pm_agents.arena.units import Contest
 from pm_agents.bot import Bot
 from pm_env.chance import check_seed
@@ -80,23 +80,22 @@ def evaluate(
             raise InputError('a function cannot be sent to Ray: give it as "module:function"')
         workers = 1
 
-    try:
-        with (
-            _place_to_play(contest, ray) as (player, cores),
-            progress_bar(len(pairs) * deals, progress) as advance,
-        ):
-            scheduler.run(player, workers or cores, advance)
-    except KeyboardInterrupt:
-        faults = list(scheduler.faults.values())
-        raise Interrupted(summarise(contest, scheduler.finished(), deals, False, faults)) from None
-    faults = [fault for _, fault in sorted(scheduler.faults.items())]
-    result = summarise(contest, scheduler.finished(), deals, not faults, faults)
-    if faults:
-        raise UnfinishedError(" ".join(map(str, faults)), result)
-    return result
+    def result(complete: bool) -> Evaluation:
+        faults = [fault for _, fault in sorted(scheduler.faults.items())]
+        return summarise(contest, scheduler.finished(), deals, complete, faults)
+
+    with _place_to_play(contest, ray) as (player, cores):
+        try:
+            with progress_bar(len(pairs) * deals, progress) as advance:
+                scheduler.run(player, workers or cores, advance)
+        except KeyboardInterrupt:
+            raise Interrupted(result(complete=False)) from None
+        except InputError as error:
+            raise UnfinishedError(str(error), result(complete=False)) from None
+    return result(complete=True)
 
 
-def _place_to_play(contest: Contest, ray: str | None) -> Any:
+def _place_to_play(contest: Contest, ray: str | None) -> AbstractContextManager[tuple[Player, int]]:
     if ray is not None:
         from pm_agents.arena.cluster import on_cluster
 

@@ -1,17 +1,15 @@
 """`pm-env evaluate`."""
 
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from pm_app.commands.bots import BOT_HELP, DEFAULT_TIMEOUT, TrustZipOption, load_bots
 from pm_app.commands.options import GameOption, JsonOption, PlayersOption, RulesOption
-
-if TYPE_CHECKING:
-    from pm_agents import Evaluation
 
 DealsSeedOption = Annotated[int, typer.Option(help="Settles the deals and the bots' choices.")]
 WorkersOption = Annotated[
@@ -55,40 +53,31 @@ def evaluate(
     """
     import pm_agents
     from pm_agents.arena.results import SUFFIXES, Interrupted
+    from pm_env.captions import printable
 
     check_outputs(out or [], SUFFIXES)
     specs = _with_checkpoints(bots) if checkpoints else bots
     settled, loaded = load_bots(specs, game, players, rules, trust_zip=trust_zip, timeout=timeout)
-    status = 0
+    status, complaints = 0, ""
     try:
         result = pm_agents.evaluate(
             loaded, game=settled, deals=deals, seed=seed, gauntlet=gauntlet, workers=workers,
             ray=ray, progress=True,
         )  # fmt: skip
     except pm_agents.UnfinishedError as error:
-        result, status = error.result, 1
+        result, status, complaints = error.result, 1, str(error)
     except Interrupted as interruption:
         result, status = interruption.result, 130
-    show(result, as_json)
+    print(result.to_json() if as_json else result)
+    for line in complaints.splitlines():
+        print(f"pm-env: {printable(line)}", file=sys.stderr)
     for path in out or []:
         result.save(path)
     raise typer.Exit(status)
 
 
-def show(result: "Evaluation", as_json: bool) -> None:
-    from pm_agents.arena.outside import BotFaultError
-    from pm_agents.arena.tables import printable
-
-    print(result.to_json() if as_json else result)
-    for fault in result.faults:
-        message = str(BotFaultError(fault.bot, fault.reason, fault.view))
-        print(f"pm-env: {printable(message)}", file=sys.stderr)
-
-
 def check_outputs(paths: Sequence[Path], suffixes: tuple[str, ...]) -> None:
     """Refuse a file that cannot be written before the work, not after it."""
-    import os
-
     from pm_agents.arena.results import suffix_of
     from pm_env import InputError
 

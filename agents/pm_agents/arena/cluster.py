@@ -1,0 +1,128 @@
+"""Ray: joining a cluster or starting a private one, and playing units on it."""
+
+import logging
+import os
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from unittest import mock
+from urllib.parse import urlsplit
+
+from pm_agents.arena.outside import BotFaultError
+from pm_agents.arena.scheduler import Player
+from pm_agents.arena.units import Contest, Deals, Unit
+from pm_env.errors import InputError, brief
+
+# How often work is tried again after the process or machine running it has died.
+RETRIES = 5
+
+_QUIET_SETTINGS = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    # On every system, this makes Ray take loopback for its address. Otherwise it listens on the
+    # network, and learns its address by connecting a socket to a public DNS server.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+}
+_CONNECT_SECONDS = 5
+_POLL_SECONDS = 0.25
+
+
+@contextmanager
+def private_nodes() -> Iterator[dict[str, Any]]:
+    """Keep the Ray nodes started inside to this machine. Yields the options to start them with."""
+    with (
+        mock.patch.dict(os.environ, _QUIET_SETTINGS),
+        # Ray reads the variable once, and may have been imported already.
+        mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+        # The API server starts even with no dashboard and no usage reports, and asks three clouds'
+        # metadata services where it is. Ray has no setting that stops it, and tasks do not use it.
+        mock.patch("ray._private.node.Node.start_api_server"),
+    ):
+        from ray._private.accelerators import get_all_accelerator_resource_names
+
+        # Ray detects each accelerator that is given no count, some through a metadata service.
+        accelerators = dict.fromkeys(set(get_all_accelerator_resource_names()) - {"GPU"}, 0)
+        yield {"include_dashboard": False, "num_gpus": 0, "resources": accelerators}
+
+
+@contextmanager
+def ray_session(address: str | None, cpus: int | None = None, gpus: int = 0) -> Iterator[None]:
+    """Unless in one already, join the cluster at `address`, or with None start one on loopback."""
+    import ray
+
+    if ray.is_initialized():
+        yield
+        return
+    quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
+    with private_nodes() as options:
+        try:
+            if address is None:
+                ray.init("local", **quiet, **options | {"num_cpus": cpus, "num_gpus": gpus})
+            else:
+                _check_reachable(address)
+                try:
+                    ray.init(address, **quiet)
+                except (ConnectionError, RuntimeError, ValueError) as error:
+                    raise InputError(f"cannot join Ray at {address}: {error}") from None
+            yield
+        finally:
+            ray.shutdown()
+
+
+def _check_reachable(address: str) -> None:
+    """Ray itself would go on trying for minutes."""
+    if address == "auto":
+        return
+    try:
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        host = port = None
+    if host is None or port is None:
+        raise InputError(f"a Ray address is HOST:PORT or auto, not {brief(address)}")
+    try:
+        socket.create_connection((host, port), _CONNECT_SECONDS).close()
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"no Ray cluster answers at {address} ({error}): start it first") from None
+
+
+@contextmanager
+def on_cluster(contest: Contest, address: str) -> Iterator[tuple[Player, int]]:
+    """A function that plays a unit somewhere on the cluster, and the number of cores there."""
+    with ray_session(address):
+        import ray
+
+        cores = int(ray.cluster_resources().get("CPU", 0))
+        if not cores:
+            raise InputError(f"the cluster at {address} has no CPUs: add a node that has some")
+        shared, task = ray.put(contest), ray.remote(max_retries=RETRIES)(_play_unit)
+
+        def play(unit: Unit, stop: threading.Event) -> Iterator[Deals]:
+            pending = task.remote(shared, unit)
+            while not ray.wait([pending], timeout=_POLL_SECONDS)[0]:
+                if stop.is_set():
+                    ray.cancel(pending)
+                    return
+            try:
+                finished, fault = ray.get(pending)
+            except ray.exceptions.RayError as error:
+                reason = str(error).strip().splitlines()[-1]
+                raise InputError(
+                    f"the cluster failed ({reason}): check that each node has this pm-env"
+                ) from None
+            yield from finished
+            if fault is not None:
+                raise fault
+
+        yield play, cores
+
+
+def _play_unit(contest: Contest, unit: Unit) -> tuple[list[Deals], BotFaultError | None]:
+    finished: list[Deals] = []
+    try:
+        for deals in contest.play(unit, threading.Event()):
+            finished.append(deals)
+    except BotFaultError as fault:
+        return finished, fault
+    return finished, None

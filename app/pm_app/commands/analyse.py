@@ -1,0 +1,49 @@
+"""`pm-env analyse`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pm_app.commands.evaluate import DealsSeedOption, WorkersOption, check_outputs
+from pm_app.commands.options import GameOption, JsonOption, PlayersOption, RulesOption
+
+
+def analyse(
+    rules_file: Annotated[
+        str | None, typer.Argument(metavar="[RULES]", help="The same as --rules.")
+    ] = None,
+    game: GameOption = None,
+    players: PlayersOption = None,
+    rules: RulesOption = None,
+    deals: Annotated[int, typer.Option(help="For each figure but rollout's.")] = 2000,
+    rollout_deals: Annotated[
+        int | None,
+        typer.Option(help="For rollout against greedy. By default, as many as are quick."),
+    ] = None,
+    seed: DealsSeedOption = 0,
+    out: Annotated[
+        list[Path] | None,
+        typer.Option(help="Also write a .png, .svg or .json file. May be given again."),
+    ] = None,
+    as_json: JsonOption = False,
+    workers: WorkersOption = None,
+) -> None:
+    """Measure a set of rules: length, decisions, seat advantage and how much skill matters."""
+    from pm_agents.arena import analysis, analysis_output
+    from pm_env import InputError
+    from pm_env.files import write_atomic
+    from pm_env.registry import make_game
+
+    if rules_file is not None and rules is not None:
+        raise InputError("give the rules once: as RULES or with --rules")
+    check_outputs(out or [], (".png", ".svg", ".json"))
+    settled = make_game(game, 2 if players is None else players, rules or rules_file)
+    found = analysis.analyse(settled, deals, rollout_deals, seed, workers, progress=True)
+    print(found.to_json() if as_json else analysis_output.as_text(found))
+    for path in out or []:
+        kind = path.suffix.lower().removeprefix(".")
+        data = found.to_json() if kind == "json" else analysis_output.as_picture(found, kind)
+        write_atomic(path.expanduser(), data)
+    if not (out or as_json):
+        print("\nFor a picture, add --out analysis.png")

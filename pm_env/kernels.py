@@ -35,6 +35,12 @@ class Kernels:
             return 0 if state[0].over else engine.legal_actions(table[0], state[0], out)
 
         @kernel
+        def masks(table: Array, states: Array, listed: Array, out: Array) -> None:
+            for row in range(len(states)):
+                for index in range(engine.legal_actions(table[0], states[row], listed)):
+                    out[row, listed[index]] = not states[row].over
+
+        @kernel
         def play(table: Array, states: Array, rows: Array, actions: Array, ended: Array) -> None:
             """Play one action in each row. A game that ends stays on the table."""
             for index, row in enumerate(rows):
@@ -106,7 +112,7 @@ class Kernels:
 
         self.start, self.next_game, self.legal_actions = start, next_game, legal_actions
         self.play, self.scores, self.redeal = play, scores, redeal
-        self.observe, self.reveal, self.step = observe, reveal, step
+        self.observe, self.reveal, self.masks, self.step = observe, reveal, masks, step
 
 
 @cache

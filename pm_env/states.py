@@ -41,6 +41,12 @@ def legal_actions(game: AnyGame, state: Array) -> list[int]:
     return actions
 
 
+def masks(game: AnyGame, states: Array) -> Array:
+    out = np.zeros((len(states), game.action_count), np.bool_)
+    kernels_of(game).masks(game.table, states, np.empty(game.action_count, np.int16), out)
+    return out
+
+
 def legal_moves(game: AnyGame, state: Array) -> list[Json]:
     return [game.move_of(state, action) for action in legal_actions(game, state)]
 

@@ -9,6 +9,7 @@ import numpy as np
 from pm_agents.bot import Bot
 from pm_env.chance import generators
 from pm_env.compiler import Array, kernel
+from pm_env.errors import InputError
 from pm_env.game import AnyGame, Engine
 from pm_env.kernels import NO_ACTION
 from pm_env.states import new_matches
@@ -129,3 +130,16 @@ def play_rotated(
     played = play_matches(game, bots, seating, cards.repeat(players, axis=0), choices)
     totals = played.states["totals"][:, :players].reshape(len(deals), players, players)
     return played, totals[:, seats[:, None], (seats + seats[:, None]) % players]
+
+
+def require_choices(game: AnyGame) -> None:
+    """Refuse rules under which there is nothing to learn, and name the presets where there is."""
+    if not game.has_choices:
+        presets = (
+            type(game)(game.rules_type.parse(k), game.players) for k in game.presets.values()
+        )
+        names = " or ".join(str(other.preset) for other in presets if other.has_choices)
+        switch = ", or turn mistakes on" if "mistakes" in game.rules_json else ""
+        raise InputError(
+            f"{game} has no choices, so there is nothing to learn: try {names}{switch}"
+        )

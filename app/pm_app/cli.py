@@ -9,11 +9,16 @@ from pm_app.commands import train
 from pm_app.commands.analyse import analyse
 from pm_app.commands.bot import bot
 from pm_app.commands.evaluate import evaluate
+from pm_app.commands.hint import hint
+from pm_app.commands.play import play
+from pm_app.commands.replay import replay
 from pm_app.commands.sweep import sweep
 
 # The extra that brings each optional package.
 _EXTRAS = {
-    **dict.fromkeys(["torch", "sb3_contrib", "stable_baselines3", "tensorboard", "filelock"], "train"),
+    **dict.fromkeys(
+        ["torch", "sb3_contrib", "stable_baselines3", "tensorboard", "filelock"], "train"
+    ),
     "onnx": "onnx",
     "ray": "ray",
 }
@@ -34,6 +39,9 @@ def _group() -> None:
 
 app.command()(train.train)
 app.command()(evaluate)
+app.command()(play)
+app.command()(hint)
+app.command()(replay)
 app.command()(analyse)
 app.command()(bot)
 app.command()(sweep)

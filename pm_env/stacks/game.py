@@ -29,8 +29,17 @@ class Stacks(Game[Rules]):
     encoder = observation
     move_encoder = features
     rollout_deals = 32
-    # Games are long and mostly luck, so credit is best kept close to the move.
-    training_defaults: ClassVar[Json] = {"gamma": 0.98, "critic_sees_hidden": False}
+    # Games are long, so rollouts are too. Cards are soon all shown, so a critic needs no secrets.
+    training_defaults: ClassVar[Json] = {
+        "trunk": [],
+        "critic": [64, 64],
+        "critic_sees_hidden": False,
+        "envs": 256,
+        "rollout_steps": 64,
+        "gamma": 0.995,
+        "gae_lambda": 0.92,
+        "win_weight": 0.6,
+    }
 
     def as_played_by(self, trained: Game[Any]) -> Self:
         super().as_played_by(trained)
@@ -48,6 +57,10 @@ class Stacks(Game[Rules]):
     @property
     def summary_size(self) -> int:
         return int(self.observation.slices["stacks"].start)
+
+    @property
+    def how_to_play(self) -> str:
+        return text.how_to_play(self.rules)
 
     @property
     def score_spread(self) -> float:

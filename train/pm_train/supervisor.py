@@ -1,0 +1,105 @@
+"""Between updates: keeping to the budget, filling the pool, measuring, and saving."""
+
+import math
+import time
+from collections.abc import Callable
+
+from stable_baselines3.common.callbacks import BaseCallback
+
+from pm_agents import load
+from pm_agents.botfile import BotFile
+from pm_agents.matches import play_rotated
+from pm_agents.network import Network, NetworkBot
+from pm_env.files import write_atomic
+from pm_env.states import win_shares
+from pm_train import checkpoint
+from pm_train.config import Config
+from pm_train.curve import draw_curve
+from pm_train.ppo import SelfPlayPPO
+from pm_train.run_folder import Point, Progress, RunFolder
+
+# Points on the curve, and snapshots for the pool, over a whole run.
+MILESTONES = 20
+CURVE_MATCHES = 240
+
+# Called with the share of the budget used, and the progress so far.
+Watcher = Callable[[float, Progress], None]
+
+
+class Supervisor(BaseCallback):
+    """Nothing that depends on the clock touches the learning, unless the budget is in minutes."""
+
+    model: SelfPlayPPO
+
+    def __init__(self, config: Config, run: RunFolder, progress: Progress, watch: Watcher) -> None:
+        super().__init__()
+        self.progress, self._config, self._run, self._watch = progress, config, run, watch
+        self._saved_at = -math.inf
+        self._ticked_at: float | None = None
+        self._milestone = int(self._used() * MILESTONES) if progress.curve else -1
+
+    def _used(self) -> float:
+        config, progress = self._config, self.progress
+        if config.steps:
+            return min(1.0, progress.steps / config.steps)
+        return min(1.0, progress.seconds / (60 * (config.minutes or 1)))
+
+    def _on_step(self) -> bool:
+        model, now = self.model, time.monotonic()
+        if not all(weight.isfinite().all() for weight in model.policy.parameters()):
+            raise FloatingPointError
+        seconds = self.progress.seconds + now - (self._ticked_at or now)
+        self._ticked_at = now
+        self._update(steps=model.num_timesteps, seconds=seconds)
+        model.progress = used = self._used()
+        if int(used * MILESTONES) > self._milestone:
+            self._milestone = int(used * MILESTONES)
+            self._pass_milestone()
+        self._watch(used, self.progress)
+        if used == 1:
+            self.save()
+        return used < 1
+
+    def _on_rollout_end(self) -> None:
+        # The weights have now played a whole rollout, so they are known to be sound.
+        if time.monotonic() - self._saved_at >= self._config.checkpoint_seconds:
+            self.save()
+
+    def _update(self, **changes: object) -> None:
+        self.progress = self.progress.model_copy(update=changes)
+
+    def _pass_milestone(self) -> None:
+        network, progress = self.model.policy.actor.to_network(), self.progress
+        share = _win_share_against_greedy(network, self._config.seed)
+        point = Point(steps=progress.steps, seconds=round(progress.seconds, 2), win_share=share)
+        self._update(curve=[*progress.curve, point])
+        self.logger.record("strength/win_share_against_greedy", share)
+        self.logger.dump(progress.steps)
+        if progress.steps:
+            self.model.tables.add_snapshot(network)
+            if self._milestone % 2 == 0:
+                self._bot_file().save(self._run.past_bot(progress.steps))
+
+    def _bot_file(self) -> BotFile:
+        recipe = {"config": self._config.model_dump(mode="json"), "steps": self.progress.steps}
+        last = self.progress.curve[-1]
+        measured = {"opponent": "greedy", "win_share": last.win_share, "matches": CURVE_MATCHES}
+        strength = {"results": [measured]} if last.steps == self.progress.steps else {}
+        return BotFile(self.model.policy.actor.to_network(), recipe, strength)
+
+    def save(self) -> None:
+        self._run.write_checkpoint(self.progress, checkpoint.capture(self.model))
+        self._bot_file().save(self._run.bot)
+        self._saved_at = time.monotonic()
+
+    def save_curve(self) -> None:
+        picture = draw_curve(self.model.tables.game, self.progress.curve, CURVE_MATCHES)
+        write_atomic(self._run.curve, picture)
+
+
+def _win_share_against_greedy(network: Network, seed: int) -> float:
+    game = network.game
+    bots, lineup = [NetworkBot("learner", network), load("greedy")], [0] + [1] * (game.players - 1)
+    deals = range(CURVE_MATCHES // game.players)
+    totals = play_rotated(game, bots, lineup, deals, seed, "learning curve")[1]
+    return float(win_shares(totals)[..., 0].mean())

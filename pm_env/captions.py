@@ -13,10 +13,11 @@ def printable(text: str) -> str:
 
 
 def seat_names(names: Sequence[str] | None, players: int) -> list[str]:
-    """A short, safe name for each seat."""
+    """A short, safe name for each seat, with the seat added to those that would be alike."""
     given = [printable(name).strip() for name in names or [""] * players]
     named = [name or f"player_{seat}" for seat, name in enumerate(given)]
-    return [name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 3]}..." for name in named]
+    short = [name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 3]}..." for name in named]
+    return [f"{name} {seat}" if short.count(name) > 1 else name for seat, name in enumerate(short)]
 
 
 def result(names: Sequence[str], points: Sequence[int]) -> str:

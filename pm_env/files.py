@@ -8,7 +8,7 @@ import re
 import secrets
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from pm_env.errors import InputError, brief
 
@@ -35,12 +35,18 @@ def read_bytes(path: PathLike, limit: int = MAX_BYTES) -> bytes:
     """The file's contents, refused without reading further once they pass `limit` bytes."""
     try:
         with Path(path).expanduser().open("rb") as file:
-            data = file.read(limit + 1)
+            return _read_within(file, limit, path)
+    except InputError:
+        raise
     except (OSError, ValueError, RuntimeError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {path}: {reason}") from None
+
+
+def _read_within(stream: BinaryIO, limit: int, source: object) -> bytes:
+    data = stream.read(limit + 1)
     if len(data) > limit:
-        raise InputError(f"{path} is larger than the limit of {limit:,} bytes")
+        raise InputError(f"{source} is larger than the limit of {limit:,} bytes")
     return data
 
 
@@ -77,6 +83,10 @@ def parse_json(text: str, source: object) -> Any:
 
 def read_json(path: PathLike, limit: int = MAX_BYTES) -> Any:
     return parse_json(decode(read_bytes(path, limit), path), path)
+
+
+def read_json_stream(stream: BinaryIO, source: object) -> Any:
+    return parse_json(decode(_read_within(stream, MAX_BYTES, source), source), source)
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:

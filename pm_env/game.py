@@ -163,6 +163,11 @@ class Game(ABC, Generic[RulesType]):
 
     @property
     @abstractmethod
+    def how_to_play(self) -> str:
+        """These rules in a short paragraph, for someone about to play."""
+
+    @property
+    @abstractmethod
     def score_spread(self) -> float:
         """Roughly how far apart two players' scores for one game lie."""
 

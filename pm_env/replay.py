@@ -101,6 +101,16 @@ class Replay:
                 yield view, self.game.move_of(state, action)
 
     @property
+    def scores(self) -> list[list[int]]:
+        """Each seat's points in each game that was finished."""
+        sheet = []
+        for start, actions in self._games:
+            state = _copy(start)
+            if any(states.play(self.game, state, action) for action in actions):
+                sheet.append(states.scores(self.game, state)[0].tolist())
+        return sheet
+
+    @property
     def totals(self) -> list[int]:
         """Each seat's points from the games that were finished."""
         start, actions = self._games[-1]

@@ -7,10 +7,10 @@ import gymnasium
 import numpy as np
 import pettingzoo
 import pytest
-from settings import advanced, every_game, finished, started
 
 import pm_env
 from pm_env import IllegalMoveError, InputError
+from settings import advanced, every_game, finished, started
 
 
 @every_game

@@ -7,14 +7,14 @@ import pickle
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from move_rows import move_rows
 from pettingzoo.test import api_test, render_test, seed_test
-from settings import advanced, every_setting, finished, is_over, legal, random_play, started
 
 import pm_env
+from move_rows import move_rows
 from pm_env import IllegalMoveError, Replay, states
 from pm_env.chance import generators
 from pm_env.registry import game_of
+from settings import advanced, every_setting, finished, is_over, legal, random_play, started
 
 pytestmark = every_setting
 

@@ -4,16 +4,16 @@ import json
 import random
 
 import pytest
-import recording
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracles import ORACLES
-from settings import every_setting
 
 import pm_env
+import recording
+from oracles import ORACLES
 from pm_env import states
 from pm_env.chance import generators
 from pm_env.registry import GAMES, make_game
+from settings import every_setting
 
 
 def assert_agrees_with_oracle(game, seed):

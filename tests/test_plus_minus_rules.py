@@ -5,13 +5,13 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 import pytest
-from oracles import PACK, board_score, moved, piece_moves
-from settings import is_over, random_play, started
 
 import pm_env
+from oracles import PACK, board_score, moved, piece_moves
 from pm_env import states
 from pm_env.kernels import kernels_of
 from pm_env.registry import make_game
+from settings import is_over, random_play, started
 
 STANDARD = {"game": "plus_minus"}
 CARDS = sorted(PACK)

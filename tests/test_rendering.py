@@ -4,10 +4,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from settings import advanced, every_game, random_play, started
 
 from pm_env.registry import game_of
 from pm_env.stacks import faces
+from settings import advanced, every_game, random_play, started
 
 VIEW = {
     "game": "plus_minus",

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from settings import is_over, started
 
 import pm_env
 from pm_agents import load
 from pm_agents.matches import play_matches
 from pm_env.chance import generators
+from settings import is_over, started
 
 KEEP, CENTRE = {"to": "keep"}, {"to": "centre"}
 

@@ -31,6 +31,10 @@ class PlusMinus(Game[Rules]):
     rollout_deals = 256
 
     @property
+    def how_to_play(self) -> str:
+        return text.how_to_play(self.rules)
+
+    @property
     def score_spread(self) -> float:
         points = self.table["square_points"][0, : self.rules.target + 1]
         return max(1.0, float(np.ptp(points)) * self.rules.pieces / 4)

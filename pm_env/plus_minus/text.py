@@ -44,6 +44,16 @@ def draw(rules: Rules, view: Json, names: Sequence[str] | None = None) -> str:
     )
 
 
+def how_to_play(rules: Rules) -> str:
+    return (
+        "Play a card, add the card played before it, and move one piece by the sum. Land on "
+        f"exactly {rules.target} to get home; past it, or at 0 and below, the piece goes back to "
+        "start. You cannot land on your own piece, and you must move if the card allows. A piece "
+        f"scores {rules.home_points} at home, {rules.start_points} at start, and otherwise its "
+        "square. The highest total wins."
+    )
+
+
 def known_cards(view: Json) -> list[int]:
     """The cards that the view knows were played, with the top card last."""
     return list(view["played"]) if "played" in view else [view["top_card"]]

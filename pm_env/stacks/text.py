@@ -11,6 +11,12 @@ from pm_env.stacks.rules import Rules
 
 # Past this many dots, a card shows each whole ten as one mark.
 _MOST_DOTS = 20
+_MOST_PAIRS = 40
+_GIVING = {
+    "neighbours": "that is one higher or lower",
+    "factors": "that is its factor or its multiple",
+    "equal": "that equals it",
+}
 
 
 def draw(rules: Rules, view: Json, names: Sequence[str] | None = None) -> str:
@@ -41,6 +47,28 @@ def draw(rules: Rules, view: Json, names: Sequence[str] | None = None) -> str:
     if rules.faces in ("dots", "mixed") and rules.highest > _MOST_DOTS:
         lines.append("Each @ is ten dots.")
     return "\n".join(lines)
+
+
+def how_to_play(rules: Rules) -> str:
+    pairs = ", ".join(f"{card} on {top}" for card, top in rules.giving_pairs()[:_MOST_PAIRS])
+    pairs += " and more" * (len(rules.giving_pairs()) > _MOST_PAIRS)
+    where = _GIVING.get(str(rules.giving), f"in these pairs: {pairs}")
+    starts = "1" if rules.step == 1 else f"1 to {rules.step}"
+    sentences = [
+        f"Be the first with no cards. Centre stacks start with {starts} and go up by {rules.step}.",
+        "A card that fits the centre may not be kept. Your turn ends when you keep a card that "
+        "you turned over.",
+    ]
+    if pairs:
+        duty = (
+            "Rather than keep a card, you must give it"
+            if rules.must_give
+            else "You may give a card"
+        )
+        sentences.append(f"{duty} onto an opponent's top card {where}.")
+    if rules.mistakes:
+        sentences.append("Break a rule, and every other player hands you a card.")
+    return " ".join(sentences)
 
 
 def status(view: Json, names: Sequence[str]) -> str:

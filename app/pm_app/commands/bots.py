@@ -69,3 +69,10 @@ def load_bot(
     from pm_train.sb3_import import bot_from_zip
 
     return NetworkBot(spec, bot_from_zip(spec, game or make_game()).network, seed=seed)
+
+
+def champion_or(fallback: str, game: "AnyGame") -> str:
+    """The name of the champion if the package has one for this game, or else `fallback`."""
+    from pm_agents.champions import champion_path
+
+    return "champion" if champion_path(game).exists() else fallback

@@ -1,0 +1,42 @@
+"""`pm-env hint`."""
+
+import json
+import sys
+from typing import Annotated
+
+import typer
+
+from pm_app.commands.bots import BOT_HELP, TrustZipOption, load_bot
+from pm_app.commands.options import JsonOption, SeedOption
+
+
+def hint(
+    bot: Annotated[str, typer.Argument(metavar="BOT", help=f"It is {BOT_HELP}.")],
+    file: Annotated[
+        str, typer.Argument(metavar="VIEW.json", help="The mover's view, or - for standard input.")
+    ],
+    seed: SeedOption = None,
+    as_json: JsonOption = False,
+    trust_zip: TrustZipOption = False,
+) -> None:
+    """Rank the legal moves in a position, best first."""
+    from pm_agents.bot import read_turn
+    from pm_app.terminal.screen import open_screen, ranking
+    from pm_env.captions import seat_names
+    from pm_env.errors import InputError
+    from pm_env.files import read_json, read_json_stream
+
+    source = "standard input" if file == "-" else file
+    data = read_json_stream(sys.stdin.buffer, source) if file == "-" else read_json(file)
+    try:
+        game, state = read_turn(data)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    # Other people's bots get the view as we would have written it.
+    view = game.view(state, int(state["to_move"][0]))
+    ranked = load_bot(bot, game, seed=seed, trust_zip=trust_zip).rank(view)
+    if as_json:
+        print(json.dumps(ranked))
+    else:
+        names = seat_names(None, game.players)
+        open_screen().print(f"{game.text(view)}\n\n{ranking(game, ranked, names)}")

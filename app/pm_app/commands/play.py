@@ -1,0 +1,75 @@
+"""`pm-env play`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pm_app.commands.bots import BOT_HELP, TrustZipOption, champion_or, load_bot, load_bots
+from pm_app.commands.evaluate import check_outputs
+from pm_app.commands.options import GameOption, PlayersOption, RulesOption, SeedOption
+
+
+def play(
+    bots: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[BOT]...",
+            help=f"Your opponents, clockwise; the last fills any other seats. Each is {BOT_HELP}.",
+            show_default=False,
+        ),
+    ] = None,
+    game: GameOption = None,
+    players: PlayersOption = None,
+    rules: RulesOption = None,
+    seed: SeedOption = None,
+    name: Annotated[str, typer.Option(help="Your name at the table.")] = "Player",
+    pace: Annotated[
+        float, typer.Option(min=0, max=10, help="Seconds for a move that is not yours to choose.")
+    ] = 0.4,
+    save: Annotated[
+        Path | None, typer.Option(help="Write a replay to this .json file, however the match ends.")
+    ] = None,
+    trust_zip: TrustZipOption = False,
+    web: Annotated[bool, typer.Option("--web", help="Play in a browser instead.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="With --web: 0 takes any.")] = 8000,
+    browser: Annotated[bool, typer.Option(help="With --web: open the page.")] = True,
+) -> None:
+    """Play a match against bots.
+
+    By default they are champion where there is one for the rules, and otherwise rollout.
+    """
+    from pm_env.errors import InputError
+
+    specs = bots or []
+    if web:
+        from pm_app.web import serve
+
+        given = {"game": game, "players": players, "rules": rules, "seed": seed, "save": save}
+        for option in (option for option, value in given.items() if value is not None):
+            raise InputError(f"--{option} is for the terminal; with --web, use the page's controls")
+        serve(specs, port, browser)
+        return
+
+    from pm_app.terminal.match import TerminalMatch
+
+    check_outputs([save] if save else [], (".json",))
+    if len(specs) > 1 and players is None:
+        players = len(specs) + 1
+    settled, _ = load_bots(specs, game, players, rules, trust_zip=trust_zip)
+    seats, best = settled.players - 1, champion_or("rollout", settled)
+    if len(specs) > seats:
+        raise InputError(f"{len(specs)} bots and you need --players {len(specs) + 1}")
+    specs = [*specs, *(specs[-1:] or [best]) * (seats - len(specs))]
+    _, seated = load_bots(specs, game, settled.players, rules, seed=seed, trust_zip=trust_zip)
+    names = [name, *(_without_folders(bot.name) for bot in seated)]
+    match = TerminalMatch(settled, seated, names, load_bot(best, seed=seed), seed, pace)
+    try:
+        match.play(offer_to_save=save is None)
+    finally:
+        if save:
+            match.replay().save(save)
+
+
+def _without_folders(bot: str) -> str:
+    return Path(bot).name.removesuffix(".safetensors") or bot

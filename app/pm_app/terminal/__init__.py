@@ -1,0 +1,1 @@
+"""Playing and following a match in a terminal."""

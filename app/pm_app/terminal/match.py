@@ -1,0 +1,157 @@
+"""A match between the person at the keyboard, in seat 0, and bots."""
+
+import textwrap
+import time
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+from pm_agents import Bot
+from pm_app.terminal.menu import matching, menu
+from pm_app.terminal.screen import open_screen, ranking, score_sheet
+from pm_env import Replay, states
+from pm_env.captions import LINE_WIDTH, printable, seat_names
+from pm_env.chance import generators
+from pm_env.compiler import Array
+from pm_env.errors import brief
+from pm_env.game import AnyGame
+
+PERSON = 0
+
+_HINTS = 3
+_WORTH_A_HINT = 0.001
+_COMMANDS = "Type what is in brackets, or: hint, rules, save [FILE], quit."
+
+
+class TerminalMatch:
+    def __init__(
+        self,
+        game: AnyGame,
+        bots: Sequence[Bot],
+        names: Sequence[str],
+        adviser: Bot,
+        seed: int | None,
+        pace: float,
+    ) -> None:
+        self._game, self._bots, self._adviser = game, bots, adviser
+        self._names = seat_names(names, game.players)
+        self._help = f"{textwrap.fill(game.how_to_play, LINE_WIDTH)}\n\n{_COMMANDS}"
+        self._screen = open_screen()
+        self._pace = pace if self._screen.is_terminal else 0.0
+        self._state = states.new_matches(game, generators(seed, "match", 1))
+        self._history: list[tuple[Array, list[int]]] = []
+        self._saved_as: set[Path] = set()
+
+    def replay(self) -> Replay:
+        return Replay(self._game, self._history or [(self._state, [])], self._names)
+
+    def play(self, offer_to_save: bool) -> None:
+        """Play to the end, or until the person quits or their input ends."""
+        self._screen.print(f"{self._game}\n\n{self._help}")
+        try:
+            self._play_games()
+            if offer_to_save:
+                self._offer_to_save()
+        except EOFError:
+            self._screen.print("" if self._state["over"][0] else "\nYou left the match.")
+
+    def _play_games(self) -> None:
+        game, state, sheet = self._game, self._state, []
+        while True:
+            self._history.append((state.copy(), []))
+            self._screen.print()
+            while not self._play_move():
+                pass
+            sheet.append(states.scores(game, state)[0].tolist())
+            self._show_table()
+            totals = state["totals"][0, : game.players].tolist()
+            self._screen.print(f"{score_sheet(self._names, sheet, totals)}\n")
+            if state["over"][0]:
+                return
+            while not self._obey_or_go_on(self._ask("Press Enter for the next game:")):
+                pass
+            states.next_game(game, state)
+
+    def _play_move(self) -> bool:
+        """Play one move, and say if it ended the game."""
+        game, state = self._game, self._state
+        seat, actions = int(state["to_move"][0]), states.legal_actions(game, state)
+        # Where there is never a choice, pressing Enter for each card is the whole game.
+        if seat == PERSON and (len(actions) > 1 or not game.has_choices):
+            action = self._choose()
+        else:
+            ready = time.monotonic() + self._pace
+            move = self._bots[seat - 1].act(game.view(state, seat)) if len(actions) > 1 else None
+            action = states.action_of(game, state, move) if move else actions[0]
+            time.sleep(max(0.0, ready - time.monotonic()))
+        self._screen.print(f"{self._names[seat]}: {game.move_story(state, action, self._names)}")
+        self._history[-1][1].append(action)
+        return states.play(game, state, action)
+
+    def _choose(self) -> int:
+        game, moves = self._game, states.legal_moves(self._game, self._state)
+        self._show_table()
+        self._screen.print(menu(game, moves, moves, self._names))
+        while True:
+            typed = self._ask("Your move:")
+            found = matching(moves, typed)
+            if len(found) == 1:
+                return states.action_of(game, self._state, found[0])
+            if typed.lower() in ("h", "hint"):
+                ranked = self._adviser.rank(game.view(self._state, PERSON))[:_HINTS]
+                likely = [row for row in ranked if row["probability"] >= _WORTH_A_HINT]
+                advice = ranking(game, likely, self._names)
+                self._screen.print(f"{printable(self._adviser.name)} would play:\n{advice}")
+            elif found:
+                self._screen.print(f"Which one?\n{menu(game, moves, found, self._names)}")
+            elif self._obey_or_go_on(typed):
+                self._screen.print(f"{brief(typed)} is not a move here. {_COMMANDS}")
+
+    def _obey_or_go_on(self, typed: str) -> bool:
+        """Carry out a command. True if what was typed is none."""
+        command, _, rest = typed.partition(" ")
+        match command.lower():
+            case "q" | "quit" | "exit":
+                raise EOFError
+            case "s" | "save":
+                self._save(rest.strip())
+            case "r" | "rules" | "help" | "?":
+                self._screen.print(self._help)
+            case _:
+                return True
+        return False
+
+    def _offer_to_save(self) -> None:
+        while True:
+            name = self._ask("To save a replay, type yes or a file name:")
+            if name.lower() in ("", "n", "no", "q", "quit"):
+                return
+            if self._save("" if name.lower() in ("y", "yes", "s", "save") else name):
+                return
+
+    def _save(self, name: str) -> bool:
+        """Save the match so far, never over a file that was there before it."""
+        numbered = (Path(f"match-{number}.json") for number in count(1))
+        try:
+            path = (
+                Path(name.strip("\"'")).expanduser() if name else next(filter(self._free, numbered))
+            )
+            if not self._free(path):
+                raise ValueError(f"{path} is there already; choose another name")
+            self.replay().save(path)
+        except (OSError, ValueError, RuntimeError) as error:
+            self._screen.print(printable(f"Not saved: {getattr(error, 'strerror', None) or error}"))
+            return False
+        self._saved_as.add(path)
+        self._screen.print(printable(f"Saved {path}. `pm-env replay --review` finds its mistakes."))
+        return True
+
+    def _free(self, path: Path) -> bool:
+        return path in self._saved_as or not path.exists()
+
+    def _show_table(self) -> None:
+        table = self._game.text(self._game.view(self._state, PERSON), self._names)
+        self._screen.print(f"\n{table}\n")
+
+    def _ask(self, question: str) -> str:
+        return input(f"{question} ").strip()

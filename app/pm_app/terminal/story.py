@@ -1,0 +1,58 @@
+"""A replay and its review, in words."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from pm_agents.review import SUSPECTS
+from pm_app.terminal.screen import score_sheet
+from pm_env import Replay
+from pm_env.captions import LINE_WIDTH, columns, printable, seat_names
+from pm_env.schema import Json
+
+
+def story(replay: Replay, boards: bool, mistakes: Sequence[Json]) -> Iterator[str]:
+    """Every move, numbered through the match, with each game's last table and the score sheet."""
+    game, names = replay.game, seat_names(replay.names, replay.game.players)
+    marked = {mistake["move_number"]: mistake for mistake in mistakes}
+    number = 0
+    yield f"{game}\n"
+    for state, action in replay._frames():
+        seat = int(state["to_move"][0])
+        number += action is not None
+        if action is None or boards or number in marked:
+            yield f"\n{game.text(game.view(state, seat), names)}\n"
+        if action is not None:
+            yield f"{number:>4}. {names[seat]}: {game.move_story(state, action, names)}"
+            if mistake := marked.get(number):
+                better = game.move_text(mistake["better"], names)
+                yield f"      ?? Lost {_loss(mistake)} points. Better: {better}\n"
+    yield score_sheet(names, replay.scores, replay.totals)
+    if not state["over"][0]:
+        yield "The match is unfinished."
+
+
+def review_text(replay: Replay, review: Json) -> str:
+    game, names = replay.game, seat_names(replay.names, replay.game.players)
+    rows = [
+        [
+            str(mistake["move_number"]),
+            names[mistake["seat"]],
+            *(game.move_text(mistake[key], names) for key in ("played", "better")),
+            _loss(mistake),
+        ]
+        for mistake in review["mistakes"]
+    ]
+    table = columns([["move", "by", "played", "better", "points lost"], *rows], "><<<>")
+    method = (
+        f"Choices reviewed: {review['decisions']}. The {SUSPECTS} most doubtful at most were "
+        f"measured on {review['deals']:,} fresh deals of the cards that the mover could not see, "
+        f"with {printable(review['judge'])} playing on. Points are that game's margin over the "
+        "other players, and the intervals hold together at 95%. A move that is not listed may "
+        "still have lost points; more --deals find more."
+    )
+    verdict = table if rows else ["No loss stands clear of the noise."]
+    return "\n".join(["", *verdict, "", textwrap.fill(method, LINE_WIDTH)])
+
+
+def _loss(mistake: Json) -> str:
+    return f"{mistake['lost']:.1f} ± {mistake['error']:.1f}"

@@ -1,0 +1,73 @@
+"""What a game's module here provides: its inputs, its rules and its encoders, as tensors."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from pm_env.layout import Layout
+from pm_train.onnx_export.tensor import Tensor, concatenate, given
+
+
+class Input(NamedTuple):
+    """One int32 input. Its shape leaves out the batch."""
+
+    name: str
+    shape: tuple[int, ...]
+    meaning: str
+    # What fills a list that is shorter than the last axis.
+    padding: int | None = None
+
+
+SEAT = Input("seat", (), "The seat to move, counted from 0")
+
+
+class Encoding(NamedTuple):
+    """A position as a graph sees it. Fields have the names that the game's `Field` tables give."""
+
+    inputs: list[Input]
+    # What each action does, in words.
+    actions: list[str]
+    # (batch): 1 if the position could arise, and has a move to make.
+    possible: Tensor
+    # (batch, actions): 1 for a legal action.
+    legal: Tensor
+    # Each number that describes a move, as (batch, actions), by its meaning.
+    moves: Mapping[str, Tensor]
+    # (batch, *shape) for each field of the observation.
+    observation: Mapping[str, Tensor]
+    # (batch, actions or 1, *shape) for each field of a move's features.
+    move_features: Mapping[str, Tensor]
+
+
+def seats_from_mover(players: int) -> Tensor:
+    """(batch, players): the seats clockwise from the one to move."""
+    return (given(SEAT.name)[:, None] + np.arange(players)) % players
+
+
+def from_mover(by_seat: Tensor, players: int) -> Tensor:
+    """Turn (batch, players, n) so that the seat to move comes first."""
+    return seats_from_mover(players).one_hot(np.arange(players)) @ by_seat
+
+
+def observation_vector(encoding: Encoding, layout: Layout, size: int) -> Tensor:
+    """(batch, size): the observation's first fields."""
+    return concatenate(
+        [
+            encoding.observation[name].reshape(place.stop - place.start)
+            for name, place in layout.slices.items()
+            if place.start < size
+        ]
+    )
+
+
+def move_vectors(encoding: Encoding, layout: Layout) -> Tensor:
+    """(batch, actions, size): every action's features."""
+    parts = []
+    for name, place in layout.slices.items():
+        zeros = encoding.legal * 0
+        for _ in layout.shapes[name]:
+            zeros = zeros[..., None]
+        field = encoding.move_features[name] + zeros
+        parts.append(field.reshape(len(encoding.actions), place.stop - place.start))
+    return concatenate(parts)

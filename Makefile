@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 RUN := runs/$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: bot test lint
+.PHONY: bot test lint ecosystem installed
 
 bot: $(VENV)/train.stamp
 	$(BIN)/pm-env train --minutes 1 --out $(RUN)
@@ -19,6 +19,18 @@ lint: $(VENV)/dev.stamp node_modules/.stamp
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	npm run --silent lint
+
+# Tianshou, TorchRL, RLlib and OpenSpiel need older pins than ours, so they have their own venv.
+ecosystem: $(VENV)-ecosystem/stamp
+	$(VENV)-ecosystem/bin/python -m pytest tests/ecosystem --confcutdir tests/ecosystem
+
+installed: $(VENV)/dev.stamp
+	$(BIN)/python -m pytest tests/installed
+
+$(VENV)-ecosystem/stamp: pyproject.toml examples/ecosystem/requirements.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet -r examples/ecosystem/requirements.txt --editable ".[train]"
+	@touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -23,9 +23,9 @@ MAX_CONTAINERS = 300_000
 
 _STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?'
 _STRING_OR_BRACKET = re.compile(rf"{_STRING}|[\[\]{{}}]", re.DOTALL)
-_STRING_OR_SIGN = re.compile(rf"{_STRING}|(?<![\w.])[+−–](?=[0-9])", re.DOTALL)
-# Each takes the sign's one place, so that an error's column stays right.
-_JSON_SIGNS = {"+": " ", "−": "-", "–": "-"}
+_STRING_OR_PASTED = re.compile(rf"{_STRING}|(?<![\w.])[+−–](?=[0-9])|\xa0", re.DOTALL)
+# Each stand-in is one character too, so that an error's column stays right.
+_PASTED = {"+": " ", "−": "-", "–": "-", "\xa0": " "}
 _PLUS_OF_KEY = re.compile(r"(?<![^\s{,.])\+(?=[0-9]++[ \t]*+=)")
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _DEEP_KEY = re.compile(rf"(?:\.{_KEY_PART}){{{MAX_DEPTH}}}")
@@ -64,6 +64,7 @@ def decode(data: bytes, source: object) -> str:
 
 def parse_json(text: str, source: object) -> Any:
     """Parse JSON within the limits, refusing repeated keys. Cards may be typed as +5 or −3."""
+    _require_content(text, source)
     depth = containers = 0
     for token in _STRING_OR_BRACKET.finditer(text):
         opens = token[0] in ("[", "{")
@@ -73,8 +74,8 @@ def parse_json(text: str, source: object) -> Any:
             raise _too_deep(source)
         if containers > MAX_CONTAINERS:
             raise InputError(f"{source} passes the limit of {MAX_CONTAINERS:,} lists and objects")
-    if any(sign in text for sign in _JSON_SIGNS):
-        text = _STRING_OR_SIGN.sub(lambda token: _JSON_SIGNS.get(token[0], token[0]), text)
+    if any(sign in text for sign in _PASTED):
+        text = _STRING_OR_PASTED.sub(lambda token: _PASTED.get(token[0], token[0]), text)
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except ValueError as error:
@@ -90,8 +91,10 @@ def read_json_stream(stream: BinaryIO, source: object) -> Any:
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
-    # A minus sign pasted from a rule book means the same in a number, a key and a string.
-    text = decode(read_bytes(path, MAX_TOML_BYTES), path).replace("−", "-")
+    text = decode(read_bytes(path, MAX_TOML_BYTES), path)
+    _require_content(text, path)
+    # What is pasted from a rule book means the same in a number, a key and a string.
+    text = text.replace("−", "-").replace("\xa0", " ")
     # TOML takes -3 as a bare key, but not +5.
     text = _PLUS_OF_KEY.sub(" ", text)
     if _DEEP_KEY.search(text):
@@ -124,6 +127,11 @@ def write_atomic(path: PathLike, data: bytes | str) -> None:
         raise OSError(error.errno, error.strerror, str(target)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _require_content(text: str, source: object) -> None:
+    if not text.strip():
+        raise InputError(f"{source} is empty")
 
 
 def _too_deep(source: object) -> InputError:

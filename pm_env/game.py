@@ -172,6 +172,14 @@ class Game(ABC, Generic[RulesType]):
         """Roughly how far apart two players' scores for one game lie."""
 
     @abstractmethod
+    def moves_made(self, states: Array) -> Array:
+        """The length of each state's game so far, as its rules count moves."""
+
+    @abstractmethod
+    def reached_limit(self, states: Array) -> Array:
+        """For each ended game, whether it ran out of moves before anyone had finished."""
+
+    @abstractmethod
     def check_rules(self) -> None:
         """Refuse rules that cannot make a game for this many players."""
 

@@ -15,7 +15,6 @@ from pm_env.schema import Json, Schema, choice, plain_keys, plain_name, readable
 from pm_env.stacks.game import Stacks
 
 GAMES: dict[str, type[AnyGame]] = {game.name: game for game in (PlusMinus, Stacks)}
-DEFAULT_GAME = PlusMinus.name
 
 RulesSource = PathLike | Mapping[str, Any] | None
 
@@ -32,7 +31,7 @@ def make_game(
 
     `rules` is a TOML file, a preset's name or a table of keys, and `changes` override its keys.
     The key `variant` names a preset to start from. With no `name`, the game is the one that the
-    rules name, or else Plus & Minus.
+    rules name or whose keys they use, or else Plus & Minus.
     """
     keys, source = _read_rules(rules)
     header = _RulesHeader.parse(
@@ -40,15 +39,28 @@ def make_game(
     )
     keys |= plain_keys(changes)
     variant = keys.pop("variant", None)
-    if name is None:
-        owners = (game.name for game in GAMES.values() if plain_name(variant) in game.presets)
-        name = header.game or next(owners, DEFAULT_GAME)
-    game_type = GAMES[choice("game", name, GAMES)]
-    if header.game is not None and choice("game", header.game, GAMES) != game_type.name:
-        raise InputError(f"{source}: these are rules for {header.game}, not {game_type.name}")
-    if variant is not None:
-        keys = game_type.presets[choice("variant", variant, game_type.presets)] | keys
-    return game_type(game_type.rules_type.parse(keys, source), players)
+    game_type = GAMES[choice("game", name, GAMES)] if name is not None else None
+    try:
+        named = None if header.game is None else GAMES[choice("game", header.game, GAMES)]
+        if game_type and named and named is not game_type:
+            raise InputError(f"these are rules for {named.name}, not {game_type.name}")
+        game_type = game_type or named or _owner(variant, keys)
+        if variant is not None:
+            keys = game_type.presets[choice("variant", variant, game_type.presets)] | keys
+        return game_type(game_type.rules_type.parse(keys), players)
+    except InputError as error:
+        raise InputError(f"{source}: {error}" if source else str(error)) from None
+
+
+def _owner(variant: object, keys: Json) -> type[AnyGame]:
+    """The game that has this preset, or else the most of these keys. The first wins a tie."""
+    return max(
+        GAMES.values(),
+        key=lambda game: (
+            plain_name(variant) in game.presets,
+            len(keys.keys() & game.rules_type.model_fields.keys()),
+        ),
+    )
 
 
 def game_of(view: object) -> AnyGame:

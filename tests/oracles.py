@@ -62,11 +62,17 @@ class PlusMinusGame:
         if move["from"] is not None:
             self.boards[seat] = moved(self.boards[seat], move["from"], move["to"])
         self.to_move = (seat + 1) % len(self.hands)
-        self.over = set(self.boards[seat]) == {self.rules["target"]} or not any(self.hands)
+        self.over = self.anyone_finished() or not any(self.hands)
 
     def scores(self):
         numbers = [self.rules[key] for key in ("target", "home_points", "start_points")]
         return [board_score(board, *numbers) for board in self.boards]
+
+    def length(self):
+        return len(self.played)
+
+    def anyone_finished(self):
+        return any(set(board) == {self.rules["target"]} for board in self.boards)
 
     def seen_by(self, seat):
         return {"hand": sorted(self.hands[seat]), "pieces": self.boards, "played": self.played}
@@ -169,12 +175,18 @@ class StacksGame:
                 self.centre.remove(card.value - self.rules["step"])
             self.centre.append(card.value)
         self.placements += 1
-        self.over = 0 in self.scores() or self.placements == self.rules["max_moves"]
+        self.over = self.anyone_finished() or self.placements == self.rules["max_moves"]
         if not self.over:
             self.step_one()
 
     def scores(self):
         return [-len(up + down) for up, down in zip(self.up, self.down, strict=True)]
+
+    def length(self):
+        return self.placements
+
+    def anyone_finished(self):
+        return 0 in self.scores()
 
     def seen_by(self, seat):
         return {

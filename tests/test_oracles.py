@@ -35,6 +35,8 @@ def assert_agrees_with_oracle(game, seed):
             view, expected = game.view(state, seat), oracle.seen_by(seat)
             assert {key: view[key] for key in expected} == expected
         assert states.scores(game, state)[0].tolist() == oracle.scores()
+        assert game.moves_made(state)[0] == oracle.length()
+        assert game.reached_limit(state)[0] == (not oracle.anyone_finished())
         totals = [total + points for total, points in zip(totals, oracle.scores(), strict=True)]
         assert state["totals"][0, : game.players].tolist() == totals
         if state["over"][0]:

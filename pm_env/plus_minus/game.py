@@ -39,6 +39,13 @@ class PlusMinus(Game[Rules]):
         points = self.table["square_points"][0, : self.rules.target + 1]
         return max(1.0, float(np.ptp(points)) * self.rules.pieces / 4)
 
+    def moves_made(self, states: Array) -> Array:
+        return states["plays"].astype(np.int64)
+
+    def reached_limit(self, states: Array) -> Array:
+        rearmost = states["pieces"][:, : self.players, 0]
+        return np.asarray(np.all(rearmost < self.rules.target, axis=1))
+
     def check_rules(self) -> None:
         rules = self.rules
         cards, needed = sum(rules.pack.values()), self.players * rules.hand_size

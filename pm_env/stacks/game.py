@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from pm_env.compiler import Array, Record
 from pm_env.game import MAX_PLAYERS, Game
 from pm_env.schema import Json, plain_keys, require
@@ -65,6 +67,13 @@ class Stacks(Game[Rules]):
     @property
     def score_spread(self) -> float:
         return max(1.0, self.rules.cards / self.players / 3)
+
+    def moves_made(self, states: Array) -> Array:
+        return self.rules.max_moves - states["moves_left"].astype(np.int64)
+
+    def reached_limit(self, states: Array) -> Array:
+        held = states["sizes"][:, : self.players].sum(axis=2)
+        return np.asarray(np.all(held > 0, axis=1))
 
     def check_rules(self) -> None:
         require(

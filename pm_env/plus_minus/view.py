@@ -174,9 +174,13 @@ def _count_plays(
         if len(hands) == players:
             plays = sum(spent.values())
         else:
-            # The view does not say who led. The seat before the mover always could have.
+            # The view does not say who led. The seat before the mover could have, unless the
+            # viewer is waiting with no cards left, and then the viewer could have.
             [(seat, count)] = spent.items()
-            plays = players * (count - ((seat + 1) % players == mover)) + 1
+            if hands[seat] or seat == mover:
+                plays = players * (count - ((seat + 1) % players == mover)) + 1
+            else:
+                plays = players * (count - 1) + (mover - seat) % players
         plays = max(plays, 1)
     leader = (mover - plays) % players
     cards_left = [

@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 RUN := runs/$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: bot test lint ecosystem installed
+.PHONY: bot test lint cluster ecosystem installed
 
 bot: $(VENV)/train.stamp
 	$(BIN)/pm-env train --minutes 1 --out $(RUN)
@@ -23,6 +23,9 @@ lint: $(VENV)/dev.stamp node_modules/.stamp
 # Tianshou, TorchRL, RLlib and OpenSpiel need older pins than ours, so they have their own venv.
 ecosystem: $(VENV)-ecosystem/stamp
 	$(VENV)-ecosystem/bin/python -m pytest tests/ecosystem --confcutdir tests/ecosystem
+
+cluster: $(VENV)/dev.stamp
+	$(BIN)/python -m pytest tests/cluster
 
 installed: $(VENV)/dev.stamp
 	$(BIN)/python -m pytest tests/installed

@@ -1,6 +1,7 @@
 """Training every mix of some settings and seeds through Ray Tune, and ranking them in the arena."""
 
 import re
+import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -181,11 +182,9 @@ def _count_gpus() -> int:
 
 
 def _announcer(total: int) -> Any:
-    import sys
-
     from ray import tune
 
-    class Announcer(tune.Callback):
+    class Announcer(tune.Callback):  # type: ignore[misc]
         def on_trial_complete(self, iteration: int, trials: Any, trial: Any, **_: Any) -> None:
             done = sum(other.is_finished() for other in trials if other is not trial) + 1
             print(f"{done} of {total} trials done: {trial.config['name']}", file=sys.stderr)

@@ -1,5 +1,6 @@
 """Turning whatever a user calls a bot into one, and settling the game that the bots will play."""
 
+import filecmp
 import os
 import re
 import shlex
@@ -14,6 +15,7 @@ from pm_agents.arena.outside import DEFAULT_TIMEOUT, HostedFunction, OutsideBot,
 from pm_agents.bot import Bot
 from pm_agents.botfile import FILE_NAME
 from pm_agents.catalogue import load
+from pm_agents.network import Network
 from pm_env.errors import InputError, brief
 from pm_env.files import PathLike
 from pm_env.game import AnyGame
@@ -25,6 +27,7 @@ Entrant = PathLike | Bot | Callable[[Json], Any]
 PROGRAM_PREFIX = "cmd:"
 MAX_CHECKPOINTS = 8
 
+_CHECKPOINT = re.compile(r"step-([0-9]+)\.safetensors")
 _FUNCTION = re.compile(r"(?P<module>.+\.py|[^\W\d][\w.]*):[^\W\d][\w.]*")
 
 
@@ -107,21 +110,22 @@ def settle_game(
 
 def trained_game(bot: Bot) -> AnyGame | None:
     """The one game that a bot from a file was trained on."""
-    network = getattr(getattr(bot, "_guide", bot), "_network", None)
+    network: Network | None = getattr(getattr(bot, "_guide", bot), "_network", None)
     return network.game if network else None
 
 
-def checkpoints_of(run: PathLike, most: int = MAX_CHECKPOINTS) -> list[Path]:
-    """A run's checkpoints, oldest first and evenly thinned, and then its final bot."""
+def checkpoints_of(run: str) -> dict[str, Path]:
+    """A run's bots by name: its checkpoints, oldest first and evenly thinned, and its final bot."""
     folder = Path(run).expanduser()
-    files = sorted(folder.glob("checkpoints/step-*.safetensors"))
-    if not files:
+    bots = {
+        f"{run} at {int(step[1]):,} steps": file
+        for file in sorted(folder.glob("checkpoints/*"))
+        if (step := _CHECKPOINT.fullmatch(file.name))
+    }
+    if not bots:
         raise InputError(f"{run} has no checkpoints: give a folder made by `pm-env train`")
-    if (folder / FILE_NAME).exists() and (folder / FILE_NAME).read_bytes() != files[
-        -1
-    ].read_bytes():
-        files.append(folder / FILE_NAME)
-    return [
-        files[index]
-        for index in np.unique(np.linspace(0, len(files) - 1, most).round().astype(int))
-    ]
+    final, last = folder / FILE_NAME, next(reversed(bots.values()))
+    if final.exists() and not filecmp.cmp(final, last, shallow=False):
+        bots[run] = final
+    kept = np.linspace(0, len(bots) - 1, MAX_CHECKPOINTS).round()
+    return {name: file for index, (name, file) in enumerate(bots.items()) if index in kept}

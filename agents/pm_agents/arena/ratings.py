@@ -7,13 +7,14 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.special import expit, log_expit
+from scipy.special import expit
 
 from pm_agents.arena.intervals import NORMAL_QUANTILE, effective_size
 from pm_agents.arena.results import Estimate
 from pm_env.compiler import Array
 
 ELO_PER_LOGIT = 400 / math.log(10)
+_MOST_STEPS = 500
 
 # For each (hero, opponent): the numbers of the deals played, and the hero's share of each.
 Shares = Mapping[tuple[int, int], tuple[Array, Array]]
@@ -27,14 +28,14 @@ def rate(shares: Shares, players: int, anchor: int) -> dict[int, Estimate]:
     if not others:
         return {}
     design = np.array([[(bot == hero) - (bot == foe) for bot in others] for hero, foe in shares])
-    # One imagined match at level odds in each pairing keeps a clean sweep's rating finite.
-    weights = np.array([len(values) + 1 / players for _, values in shares.values()])
-    wins = np.array([values.sum() + 1 / players**2 for _, values in shares.values()])
+    deals = np.array([len(values) for _, values in shares.values()])
+    wins = np.array([values.sum() for _, values in shares.values()])
     offset = math.log(players - 1)
 
-    strengths = _fit(design, offset, wins, weights)
-    bread = np.linalg.inv(_information(design, expit(design @ strengths - offset), weights))
-    meat = design.T @ _covariance_of_wins(shares, wins / weights) @ design
+    strengths = _fit(design, offset, wins, deals)
+    chances = expit(design @ strengths - offset)
+    bread = np.linalg.inv(_information(design, chances, deals))
+    meat = design.T @ _covariance_of_wins(shares, chances) @ design
     errors = np.sqrt(np.diag(bread @ meat @ bread))
     return {anchor: Estimate.around(0.0, 0.0)} | {
         bot: Estimate.around(ELO_PER_LOGIT * strength, ELO_PER_LOGIT * NORMAL_QUANTILE * error)
@@ -54,34 +55,31 @@ def _information(design: Array, chances: Array, weights: Array) -> Array:
     return information
 
 
-def _fit(design: Array, offset: float, wins: Array, weights: Array) -> Array:
-    """Maximum likelihood, by Newton's method with its steps halved until they help."""
-
-    def likelihood(strengths: Array) -> float:
-        logits = design @ strengths - offset
-        return float(wins @ log_expit(logits) + (weights - wins) @ log_expit(-logits))
-
+def _fit(design: Array, offset: float, wins: Array, deals: Array) -> Array:
+    """Firth's penalised likelihood, which keeps the rating of a clean sweep finite."""
     strengths = np.zeros(design.shape[1])
-    for _ in range(100):
+    for _ in range(_MOST_STEPS):
         chances = expit(design @ strengths - offset)
-        slope = design.T @ (wins - weights * chances)
-        step = np.linalg.solve(_information(design, chances, weights), slope)
-        while likelihood(strengths + step) < likelihood(strengths):
-            step /= 2
-        strengths = strengths + step
+        inverse = np.linalg.inv(_information(design, chances, deals))
+        leverage = deals * chances * (1 - chances) * ((design @ inverse) * design).sum(axis=1)
+        slope = design.T @ (wins + leverage / 2 - (deals + leverage) * chances)
+        step = np.linalg.solve(_information(design, chances, deals + leverage), slope)
+        # Newton's method overshoots from afar, so no step is longer than one logit.
+        strengths += step / max(1, np.abs(step).max())
         if np.abs(step).max() < 1e-9:
             break
     return strengths
 
 
-def _covariance_of_wins(shares: Shares, means: Array) -> Array:
+def _covariance_of_wins(shares: Shares, chances: Array) -> Array:
     """How the pairings' wins vary together, since they share their deals."""
     deals = 1 + max(int(numbers.max()) for numbers, _ in shares.values())
     residuals = np.zeros((len(shares), deals))
     floors = np.empty(len(shares))
     for row, (numbers, values) in enumerate(shares.values()):
         residuals[row, numbers] = values - values.mean()
-        floors[row] = len(values) ** 2 * means[row] * (1 - means[row]) / effective_size(values)
+        # Deals that all went one way have no spread, and yet are not certain.
+        floors[row] = len(values) ** 2 * chances[row] * (1 - chances[row]) / effective_size(values)
     covariance: Array = residuals @ residuals.T
     np.fill_diagonal(covariance, np.maximum(covariance.diagonal(), floors))
     return covariance

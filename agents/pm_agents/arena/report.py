@@ -1,6 +1,7 @@
 """An evaluation as one HTML page, with no scripts and nothing to fetch."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
@@ -26,9 +27,9 @@ class _Scale:
     def axis(self, style: str) -> str:
         from matplotlib.ticker import MaxNLocator
 
-        ticks = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(self._low, self._high)
+        ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(self._low, self._high)
         labels = "".join(
-            f'<text x="{self(tick)}%" y="16">{tick + 0.0:{style}}</text>'
+            f'<text x="{self(tick)}%" y="16">{tick + 0.0:{style.lstrip("+")}}</text>'
             for tick in ticks
             if self._low <= tick <= self._high
         )
@@ -55,6 +56,11 @@ def as_html(result: Evaluation) -> str:
 """
 
 
+def _breakable(name: str) -> str:
+    """A name as HTML, which may wrap between the parts of a path."""
+    return "<wbr>".join(map(escape, re.split(r"(?<=\w[/\\.,:])", name)))
+
+
 def _section(title: str, note: str, body: str, kind: str = "") -> str:
     return (
         f'<section class="{kind}"><h2>{escape(title)}</h2><p class="note">{escape(note)}</p>'
@@ -63,7 +69,7 @@ def _section(title: str, note: str, body: str, kind: str = "") -> str:
 
 
 def _table(kind: str, header: Sequence[str], rows: Iterable[str]) -> str:
-    head = "".join(f'<th scope="col">{escape(cell)}</th>' for cell in header)
+    head = "".join(f'<th scope="col">{_breakable(cell)}</th>' for cell in header)
     return (
         f'<div class="scroll" tabindex="0"><table class="{kind}">'
         f"{head and f'<thead><tr>{head}</tr></thead>'}<tbody>{''.join(rows)}</tbody></table></div>"
@@ -71,7 +77,7 @@ def _table(kind: str, header: Sequence[str], rows: Iterable[str]) -> str:
 
 
 def _row(label: str, cells: Iterable[str]) -> str:
-    return f'<tr><th scope="row">{escape(label)}</th>{"".join(cells)}</tr>\n'
+    return f'<tr><th scope="row">{_breakable(label)}</th>{"".join(cells)}</tr>\n'
 
 
 def _plot_row(label: str, chart: str, figure: str) -> str:
@@ -181,8 +187,16 @@ def _seats(result: Evaluation) -> str:
     )
 
 
+def _figure_cell(text: str) -> str:
+    figure, _, interval = text.removesuffix(")").partition(" (")
+    return f"<td>{figure}<small>{interval}</small></td>"
+
+
 def _pairings(result: Evaluation) -> str:
     header, *rows = pairing_rows(result.pairings, result.players)
-    body = (_row(row[0], (f"<td>{escape(cell)}</td>" for cell in row[1:])) for row in rows)
+    body = (
+        _row(row[0], [f"<th>{_breakable(row[1])}</th>", *map(_figure_cell, row[2:])])
+        for row in rows
+    )
     note = "The margin is the bot's points a game less its opponents' mean."
     return _section("Pairings", note, _table("figures", header, body))

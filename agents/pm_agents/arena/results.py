@@ -41,8 +41,9 @@ class Estimate(Schema):
         """The figure and its interval, each in a format such as ".1%"."""
         sign = "+" if style.startswith("+") else ""
         value, low, high = (f"{n:{sign}z{style.lstrip('+')}}" for n in (self.value, *self.bounds))
-        is_exact_zero = self.value == self.low == self.high == 0
-        return value if self.low is None or is_exact_zero else f"{value} ({low} to {high})"
+        if self.value == self.low == self.high == 0:
+            return value.lstrip("+")
+        return value if self.low is None else f"{value} ({low} to {high})"
 
 
 class Pairing(Schema):

@@ -43,6 +43,8 @@ def summarise(
     )
     edges, counts = _score_counts(finished, len(names))
     verdict = _verdict(names, [bot for bot in order if bot in ratings], shares, game.players)
+    if not game.has_choices:
+        verdict = "Too close to call: these rules leave no choices, so all bots play alike."
     return Evaluation(
         game=game.name,
         players=game.players,

@@ -69,7 +69,7 @@ def evaluate(
     named = _load_named(bots, timeout)
     loaded = list(named.values())
     if isinstance(game, Game):
-        game, players, rules = game.name, game.players, game.rules_json
+        players, rules, game = game.players, game.rules_json, game.name
     settled = settle_game(loaded, game, players, rules, **changes)
     contest = Contest(settled, loaded, list(named), seed)
     pairs = _pairs(len(loaded), contest.game.players, gauntlet)

@@ -56,13 +56,14 @@ def evaluate(
     from pm_env.captions import printable
 
     check_outputs(out or [], SUFFIXES)
-    specs = _with_checkpoints(bots) if checkpoints else bots
+    named = _checkpoints_among(bots) if checkpoints else {}
+    specs = list(named.values()) or bots
     settled, loaded = load_bots(specs, game, players, rules, trust_zip=trust_zip, timeout=timeout)
     status, complaints = 0, ""
     try:
         result = pm_agents.evaluate(
-            loaded, game=settled, deals=deals, seed=seed, gauntlet=gauntlet, workers=workers,
-            ray=ray, progress=True,
+            dict(zip(named, loaded, strict=True)) if named else loaded, game=settled, deals=deals,
+            seed=seed, gauntlet=gauntlet, workers=workers, ray=ray, progress=True,
         )  # fmt: skip
     except pm_agents.UnfinishedError as error:
         result, status, complaints = error.result, 1, str(error)
@@ -88,13 +89,12 @@ def check_outputs(paths: Sequence[Path], suffixes: tuple[str, ...]) -> None:
             raise InputError(f"cannot write {path}: choose a file in a folder that you may write")
 
 
-def _with_checkpoints(specs: Sequence[str]) -> list[str]:
+def _checkpoints_among(specs: Sequence[str]) -> dict[str, str]:
+    """The bots by name, with each run folder replaced by its checkpoints."""
     from pm_agents.arena.entrants import checkpoints_of
     from pm_env import InputError
 
-    runs = [spec for spec in specs if Path(spec).expanduser().is_dir()]
+    runs = {spec: checkpoints_of(spec) for spec in specs if Path(spec).expanduser().is_dir()}
     if not runs:
         raise InputError("--checkpoints needs a run folder among the bots")
-    return [
-        str(bot) for spec in specs for bot in (checkpoints_of(spec) if spec in runs else [spec])
-    ]
+    return {name: str(bot) for spec in specs for name, bot in runs.get(spec, {spec: spec}).items()}

@@ -50,7 +50,7 @@ def sweep(
         raise InputError("--resume needs the sweep's folder: give it with --out")
     flags = {"game": game, "players": players, "rules": rules, "minutes": minutes, "steps": steps}
     given = {key: value for key, value in flags.items() if value is not None}
-    base = (Config.load(config) if config else Config()).changed(**given)
+    base = (Config.load(config) if config else Config.parse({})).changed(**given)
     trials = sweeping.plan(base, sweeping.read_grid(tries or []), seeds)
     folder = out or new_run_folder()
     try:

@@ -9,6 +9,7 @@ from pm_app.commands import train
 from pm_app.commands.analyse import analyse
 from pm_app.commands.bot import bot
 from pm_app.commands.evaluate import evaluate
+from pm_app.commands.export import export
 from pm_app.commands.hint import hint
 from pm_app.commands.play import play
 from pm_app.commands.replay import replay
@@ -39,6 +40,7 @@ def _group() -> None:
 
 app.command()(train.train)
 app.command()(evaluate)
+app.command()(export)
 app.command()(play)
 app.command()(hint)
 app.command()(replay)

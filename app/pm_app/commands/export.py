@@ -1,0 +1,78 @@
+"""`pm-env export`: a bot for someone else's front end."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pm_app.commands.options import GameOption, PlayersOption, RulesOption
+
+if TYPE_CHECKING:
+    from pm_app.web.exportable import Exportable
+
+FORMATS = ("onnx", "js", "site")
+
+
+def export(
+    bots: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="BOT...",
+            help="champion, medium, easy, a bot file or a run folder. A site takes several.",
+            show_default=False,
+        ),
+    ],
+    format_name: Annotated[
+        str,
+        typer.Option(
+            "--format",
+            metavar="onnx|js|site",
+            help="One ONNX file, a JavaScript package, or the browser edition as static files.",
+        ),
+    ],
+    out: Annotated[Path, typer.Option("--out", help="The file or folder to write.")],
+    game: GameOption = None,
+    players: PlayersOption = None,
+    rules: RulesOption = None,
+) -> None:
+    """Write a bot as ONNX, as a JavaScript package, or as a playable site.
+
+    --game, --players and --rules choose among a champion's networks.
+    """
+    from pm_app.web import bundle, exportable
+    from pm_app.web.folder import write_folder
+    from pm_env.errors import InputError
+    from pm_env.schema import choice
+
+    format_name, out = choice("format", format_name, FORMATS), out.expanduser()
+    if len(bots) > 1 and format_name != "site":
+        raise InputError(f"--format {format_name} holds one bot, not {len(bots)}: export each")
+    found = [exportable.find(bot, game, players, rules) for bot in bots]
+    if format_name == "onnx":
+        print(f"Wrote {out}: {_write_onnx(found[0], out)}")
+    elif format_name == "js":
+        write_folder(out, bundle.package(found[0]))
+        print(f"Wrote {out}. Import loadBot from its index.js; its README.md shows how.")
+    else:
+        write_folder(out, bundle.site(found))
+        print(f"Wrote {out}. Put it on any static host, or try: python -m http.server -d {out}")
+
+
+def _write_onnx(bot: "Exportable", out: Path) -> str:
+    """Write the bot's one network, and say what it plays."""
+    from pm_agents.champions import LEVELS
+    from pm_env.errors import InputError
+
+    if not bot.files:
+        raise InputError(f"{bot.name} has no network for ONNX to hold: use --format js")
+    if len(bot.files) > 1:
+        raise InputError(
+            "an ONNX file holds one network: choose it with --game, --players and --rules, from "
+            + "; ".join(map(str, bot.games))
+        )
+    if out.exists() and out.suffix.lower() != ".onnx":
+        raise InputError(f"{out} exists and is not an .onnx file: give another --out")
+    from pm_train.onnx_export import export_onnx
+
+    export_onnx(bot.files[0], out, temperature=LEVELS[bot.difficulty])
+    return str(bot.games[0])

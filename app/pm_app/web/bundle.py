@@ -1,0 +1,109 @@
+"""The files of the JavaScript package and of the site, by path."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from pm_agents.botfile import BotFile
+from pm_agents.champions import LEVELS
+from pm_app.web.examples import example_positions
+from pm_app.web.exportable import Exportable
+from pm_env.registry import GAMES, make_game
+
+Files = dict[str, bytes]
+
+_HERE = Path(__file__).parent
+_GENERATED = "// Written by `pm-env export`.\n"
+
+
+def package(bot: Exportable) -> Files:
+    """A dependency-free ES module package that holds the bot."""
+    files = _library([bot]) | _read("package", "*")
+    games = bot.games or [make_game(name) for name in GAMES]
+    examples = ",\n".join(f"  {json.dumps(example)}" for example in example_positions(games))
+    plays = "".join(f"- {game}\n" for game in bot.games) or "- Both games, with any rules\n"
+    description = {
+        "name": "pm-env-bot",
+        "version": version("pm-env"),
+        "description": f"A card-playing bot exported from pm-env: {bot.name}",
+        "license": "MIT",
+        "type": "module",
+        "sideEffects": False,
+        "types": "./index.d.ts",
+        "exports": {".": "./index.js", "./examples.js": "./examples.js"},
+    }
+    return files | {
+        "index.d.ts": (_HERE / "lib" / "index.d.ts").read_bytes(),
+        "examples.js": f"{_GENERATED}export const examples = [\n{examples},\n];\n".encode(),
+        "package.json": f"{json.dumps(description, indent=2)}\n".encode(),
+        "README.md": files["README.md"] + f"\n## What this bot plays\n\n{plays}".encode(),
+    }
+
+
+def site(bots: Sequence[Exportable]) -> Files:
+    """The browser edition, with the first bot as the opponent that it offers first."""
+    folders = {"lib": _library(_distinct(bots)), "page": _read("page", "*")}
+    files = {f"{name}/{path}": data for name, it in folders.items() for path, data in it.items()}
+    return files | {"index.html": (_HERE / "index.html").read_bytes()}
+
+
+def _read(folder: str, pattern: str) -> Files:
+    paths = sorted(path for path in (_HERE / folder).rglob(pattern) if path.is_file())
+    return {path.relative_to(_HERE / folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def _distinct(bots: Sequence[Exportable]) -> list[Exportable]:
+    """Each bot once, at its first difficulty, under a name of its own."""
+    seen, named = set(), dict[str, Exportable]()
+    for bot in bots:
+        identity = (bot.name, *(file.to_bytes() for file in bot.files))
+        if identity in seen:
+            continue
+        seen.add(identity)
+        name, copies = bot.name, 1
+        while name in named:
+            copies += 1
+            name = f"{bot.name} {copies}"
+        named[name] = Exportable(name if bot.files else bot.name, bot.difficulty, bot.files)
+    return list(named.values())
+
+
+def _library(bots: Sequence[Exportable]) -> Files:
+    """`lib/`, with the bots and the `exported.js` that `lib/exported.d.ts` describes."""
+    files, entries = _read("lib", "*.js"), []
+    for bot in bots:
+        networks = []
+        for file in bot.files:
+            game, (path, module) = file.network.game, _weights_module(file)
+            files[path] = module
+            setting = {"game": game.name, "players": game.players, "rules": game.rules_json}
+            networks.append(
+                f'    {{ ...{json.dumps(setting)}, load: () => import("./{path}") }},\n'
+            )
+        names = f"name: {json.dumps(bot.name)}, difficulty: {json.dumps(bot.difficulty)}"
+        entries.append(f"  {{ {names}, networks: [\n{''.join(networks)}  ] }},\n")
+    tables = {
+        name: {
+            "observation": [[field.name, field.shape] for field in game.observation_fields],
+            "moves": [[field.name, field.shape] for field in game.move_fields],
+            "presets": game.presets,
+        }
+        for name, game in GAMES.items()
+    }
+    files["exported.js"] = (
+        f"{_GENERATED}export const BOTS = [\n{''.join(entries)}];\n"
+        f"export const LEVELS = {json.dumps(LEVELS)};\n"
+        f"export const TABLES = {json.dumps(tables)};\n"
+    ).encode()
+    return files
+
+
+def _weights_module(file: BotFile) -> tuple[str, bytes]:
+    """A bot file as a module, which loads wherever code does: no fetch, and no asset rules."""
+    # The recipe can name the trainer's own folders, and an export is made to be published.
+    data, game = BotFile(file.network, strength=file.strength).to_bytes(), file.network.game
+    path = f"bots/{game.name}-{game.players}p-{hashlib.sha256(data).hexdigest()[:8]}.js"
+    return path, b'export default "' + base64.b64encode(data) + b'";\n'

@@ -1,0 +1,145 @@
+/** The seam between games: all that bots, matches and replays know of one. */
+
+import { InputError, check } from "./errors.js";
+import { TABLES } from "./exported.js";
+import { between, nullable, optional, whole } from "./schema.js";
+
+/** @import { Random } from "./chance.js" */
+/** @import { Field } from "./exported.js" */
+/** @import { Json, Reader } from "./schema.js" */
+
+/**
+ * What every game's state holds. `gamesLeft` does not count the game in play.
+ * @typedef {{toMove: number, over: boolean, gamesLeft: number, totals: number[]}} State
+ */
+
+/**
+ * Where each field of a vector starts, and the vector's size.
+ * @typedef {{at: Record<string, number>, size: number}} Layout
+ */
+
+/**
+ * A game's rules as functions. They mirror the Python package's, with the same actions.
+ * @template Rules, S
+ * @typedef {object} Kind
+ * @property {string} name
+ * @property {string} title
+ * @property {number} version of the encodings
+ * @property {number} maxPlayers
+ * @property {string} seatsKey the key of a view that has an item for each seat
+ * @property {string[]} incidental rules that a network need not have been trained on
+ * @property {Reader<Rules>} readRules
+ * @property {(game: Game<Rules>) => void} checkRules refuses what cannot seat this many players
+ * @property {(game: Game<Rules>) => Record<string, number>} sizes those that fields' shapes name
+ * @property {(game: Game<Rules>) => number} [summarySize] what a small network reads
+ * @property {(game: Game<Rules>, trained: Game<Rules>) => Game<Rules>} [asPlayedBy]
+ * @property {(game: Game<Rules>, random: Random, last?: S) => S} deal the first or next game
+ * @property {(game: Game<Rules>, state: S) => number[]} legalActions in ascending order
+ * @property {(game: Game<Rules>, state: S, action: number) => boolean} play true if a game ends
+ * @property {(game: Game<Rules>, state: S, seat: number) => number} score
+ * @property {(game: Game<Rules>, state: S, action: number) => number} greedyValue
+ * @property {(game: Game<Rules>, state: S, action: number) => Json} moveOf
+ * @property {(move: unknown) => Json} readMove keys that it leaves out are undefined
+ * @property {(game: Game<Rules>, state: S, seat: number) => Json} writeView
+ * @property {(game: Game<Rules>, data: unknown) => {state: S, seat: number}} readView
+ * @property {(game: Game<Rules>, state: S) => Json} writePosition
+ * @property {(game: Game<Rules>, data: unknown) => S} readPosition
+ * @property {(game: Game<Rules>, state: S) => Float32Array} observe for the mover
+ * @property {(game: Game<Rules>, state: S, actions: number[]) => Float32Array[]} describeMoves
+ */
+
+/** @param {Field[]} fields @param {Record<string, number>} sizes @returns {Layout} */
+function layOut(fields, sizes) {
+  /** @type {Layout} */
+  const layout = { at: {}, size: 0 };
+  for (const [name, shape] of fields) {
+    layout.at[name] = layout.size;
+    layout.size += shape.reduce((size, axis) => size * sizes[axis], 1);
+  }
+  return layout;
+}
+
+/** Map any number into -1 to 1, finest near zero. @param {number} value @param {number} scale */
+export const squash = (value, scale) => value / (Math.abs(value) + scale);
+
+/** A table's `to_move`: left out for the default seat, and null once the match is over. */
+export const readToMove = optional(nullable(whole));
+
+/**
+ * One game with its rules and number of players settled. It holds no position.
+ * @template [Rules=any]
+ */
+export class Game {
+  /** @param {Kind<Rules, any>} kind @param {Rules} rules @param {unknown} players */
+  constructor(kind, rules, players) {
+    this.kind = kind;
+    this.rules = rules;
+    this.players = between(2, kind.maxPlayers)(players, "players");
+    kind.checkRules(this);
+    const sizes = kind.sizes(this);
+    this.actionCount = sizes.actions;
+    this.observation = layOut(TABLES[kind.name].observation, sizes);
+    this.moveFeatures = layOut(TABLES[kind.name].moves, sizes);
+  }
+
+  toString() {
+    return `${this.kind.title} for ${this.players} players (${this.preset ?? "house rules"})`;
+  }
+
+  /** The name of the preset that these rules are, incidental keys aside. */
+  get preset() {
+    const presets = Object.entries(TABLES[this.kind.name].presets);
+    return presets.find(([, keys]) => !this.#difference(this.kind.readRules(keys, "")))?.[0];
+  }
+
+  /** The first key that matters to a network and differs. @param {Rules} other */
+  #difference(other) {
+    const [ours, theirs] = /** @type {Json[]} */ ([this.rules, other]);
+    return Object.keys(ours)
+      .filter((key) => !this.kind.incidental.includes(key))
+      .find((key) => JSON.stringify(ours[key]) !== JSON.stringify(theirs[key]));
+  }
+
+  /** Why a network that learned on `trained` cannot play this, or "". @param {Game} trained */
+  misfit(trained) {
+    if (trained.kind !== this.kind || trained.players !== this.players) {
+      return `it plays ${trained}, not ${this}`;
+    }
+    const key = this.#difference(trained.rules);
+    if (key === undefined) return "";
+    const shown = (/** @type {Game} */ game) => JSON.stringify(game.rules[key]).slice(0, 60);
+    return `it was trained with ${key} = ${shown(trained)}, not ${shown(this)}`;
+  }
+
+  /** @param {number} seat @param {number} seatsOn may be negative */
+  clockwise(seat, seatsOn) {
+    return (((seat + seatsOn) % this.players) + this.players) % this.players;
+  }
+
+  /** @param {number} seat @param {string} field */
+  checkSeat(seat, field) {
+    check(seat >= 0 && seat < this.players, field, `seats run from 0 to ${this.players - 1}`);
+    return seat;
+  }
+
+  /** @param {State} state */
+  legalMoves(state) {
+    const actions = state.over ? [] : this.kind.legalActions(this, state);
+    return actions.map((action) => this.kind.moveOf(this, state, action));
+  }
+
+  /** The action of the one legal move that `move` describes. @param {State} state @param {unknown} move */
+  actionOf(state, move) {
+    check(!state.over, "", "the match is over");
+    const wanted = this.kind.readMove(move);
+    const given = Object.keys(wanted).filter((key) => wanted[key] !== undefined);
+    const actions = this.kind.legalActions(this, state).filter((action) => {
+      const legal = this.kind.moveOf(this, state, action);
+      return given.every((key) => legal[key] === wanted[key]);
+    });
+    if (actions.length === 1) return actions[0];
+    const fault = actions.length ? "could be several moves" : "is not legal";
+    const legal = JSON.stringify(this.legalMoves(state));
+    throw new InputError("", `${JSON.stringify(wanted)} ${fault}. Legal moves: ${legal}`);
+  }
+}

@@ -1,0 +1,30 @@
+/** The package's public surface. `index.d.ts` describes it. */
+
+import { Match } from "./match.js";
+import { makeGame, readTurn } from "./registry.js";
+import { readToml } from "./toml.js";
+
+export { loadBot } from "./catalogue.js";
+export { InputError } from "./errors.js";
+
+/** @param {unknown} view */
+export function legalMoves(view) {
+  const { game, state } = readTurn(view);
+  return game.legalMoves(state);
+}
+
+/** @param {unknown} [options] */
+export function newMatch(options) {
+  return Match.start(options);
+}
+
+/** @param {unknown} replay */
+export function readReplay(replay) {
+  return Match.fromReplay(replay);
+}
+
+/** @param {unknown} file @param {unknown} [game] */
+export function readRules(file, game) {
+  const { kind, rules } = makeGame(game, 2, readToml(file));
+  return { game: kind.name, ...rules };
+}

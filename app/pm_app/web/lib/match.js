@@ -1,0 +1,206 @@
+/** A match in play, and its record as a replay file. */
+
+import { generator, readSeed } from "./chance.js";
+import { check, within } from "./errors.js";
+import { asJson } from "./files.js";
+import { largest, range } from "./lists.js";
+import { makeGame } from "./registry.js";
+import * as read from "./schema.js";
+
+/** @import { Game, State } from "./game.js" */
+/** @import { Json } from "./schema.js" */
+
+/**
+ * One game of a match: its deal, the moves so far, and the state that they lead to.
+ * @typedef {{position: Json, actions: number[], moves: Json[], state: State, ended: boolean}} Round
+ */
+
+export const MAX_REPLAY_BYTES = 16 << 20;
+const FORMAT = { format: "pm-env replay", format_version: 1 };
+
+/** @type {read.Reader<unknown>} */
+const anything = (value) => value;
+
+const readReplayFile = read.table({
+  format: read.exactly(FORMAT.format),
+  format_version: read.readableUpTo(FORMAT.format_version),
+  game: read.text(200),
+  players: read.whole,
+  rules: read.optional(read.anyTable),
+  names: read.maybe(read.listOf(read.text(200), 6)),
+  games: read.listOf(
+    read.table({ position: read.anyTable, moves: read.listOf(anything, 200_000) }),
+    1000,
+  ),
+});
+
+const readOptions = read.table({
+  game: read.optional(anything),
+  players: read.optional(read.whole, 2),
+  rules: read.optional(anything),
+  seed: read.maybe(readSeed),
+  position: read.maybe(read.anyTable),
+  names: read.maybe(read.listOf(read.text(200), 6)),
+});
+
+/** The members that `index.d.ts` declares are public. The rest serve the browser edition. */
+export class Match {
+  /** @type {Round[]} */
+  rounds = [];
+  #random;
+
+  /** @param {Game} game @param {string[] | null} names @param {number | null} [seed] */
+  constructor(game, names, seed) {
+    this.game = game;
+    this.names = names?.length ? names : range(game.players).map((seat) => `player_${seat}`);
+    check(this.names.length === game.players, "names", `give ${game.players}, one a seat`);
+    this.#random = generator(seed);
+  }
+
+  /** @param {unknown} [options] */
+  static start(options = {}) {
+    const { game, players, rules, seed, position, names } = readOptions(options, "");
+    const match = new Match(makeGame(game, players, rules), names, seed);
+    if (position) within("position", () => match.#begin(position));
+    else match.#deal();
+    return match;
+  }
+
+  /** Read a replay, checking every move against the rules. @param {unknown} data */
+  static fromReplay(data) {
+    const json = asJson(data, MAX_REPLAY_BYTES);
+    const marked = read.isTable(json) && "format" in read.plainKeys(json, "");
+    check(marked, "", `this is not a replay: it lacks "format": "${FORMAT.format}"`);
+    const file = readReplayFile(json, "");
+    check(file.games.length > 0, "games", "give at least one game");
+    const match = new Match(makeGame(file.game, file.players, file.rules), file.names);
+    for (const [number, { position, moves }] of file.games.entries()) {
+      within(`games[${number}].position`, () => match.#begin(position));
+      for (const [index, move] of moves.entries()) {
+        within(`games[${number}].moves[${index}]`, () => match.#record(move));
+      }
+    }
+    return match;
+  }
+
+  get #round() {
+    return this.rounds[this.rounds.length - 1];
+  }
+
+  get state() {
+    this.dealIfDue();
+    return this.#round.state;
+  }
+
+  get over() {
+    return this.#round.state.over;
+  }
+
+  get toMove() {
+    return this.over ? null : this.state.toMove;
+  }
+
+  get totals() {
+    return [...this.#round.state.totals];
+  }
+
+  get scores() {
+    const { game } = this;
+    return this.rounds
+      .filter((round) => round.ended)
+      .map(({ state }) => range(game.players).map((seat) => game.kind.score(game, state, seat)));
+  }
+
+  get winners() {
+    return this.over ? largest(this.totals) : [];
+  }
+
+  /** @param {unknown} [seat] */
+  view(seat = this.state.toMove) {
+    const observer = this.game.checkSeat(read.whole(seat, "seat"), "seat");
+    return this.game.kind.writeView(this.game, this.state, observer);
+  }
+
+  legalMoves() {
+    return this.game.legalMoves(this.state);
+  }
+
+  /** @param {unknown} move */
+  play(move) {
+    this.dealIfDue();
+    this.#record(move);
+    return this.#round.ended;
+  }
+
+  replay() {
+    return structuredClone({
+      ...FORMAT,
+      game: this.game.kind.name,
+      players: this.game.players,
+      rules: this.game.rules,
+      names: this.names,
+      games: this.rounds.map(({ position, moves }) => ({ position, moves })),
+    });
+  }
+
+  *steps() {
+    const { game } = this;
+    for (const round of this.rounds) {
+      const state = this.stateAfter(round, 0);
+      for (const [index, action] of round.actions.entries()) {
+        yield {
+          view: game.kind.writeView(game, state, state.toMove),
+          move: { ...round.moves[index] },
+        };
+        game.kind.play(game, state, action);
+      }
+    }
+  }
+
+  /** A fresh copy of a game's state after so many moves. @param {Round} round @param {number} moves */
+  stateAfter(round, moves) {
+    const { game } = this;
+    const state = game.kind.readPosition(game, round.position);
+    for (const action of round.actions.slice(0, moves)) game.kind.play(game, state, action);
+    return state;
+  }
+
+  /** The next game is dealt only when it is needed, so that a replay gains no game unplayed. */
+  dealIfDue() {
+    if (this.#round.ended && !this.over) this.#deal(this.#round.state);
+  }
+
+  /** @param {State} [last] */
+  #deal(last) {
+    const { game } = this;
+    this.#begin(game.kind.writePosition(game, game.kind.deal(game, this.#random, last)));
+  }
+
+  /** @param {Json} written */
+  #begin(written) {
+    const { game } = this;
+    const state = game.kind.readPosition(game, written);
+    if (this.rounds.length > 0) {
+      const { state: last, ended } = this.#round;
+      check(ended, "", "the game before this one is unfinished");
+      check(!last.over, "", "the match was already over");
+      const follows = state.gamesLeft === last.gamesLeft - 1;
+      check(follows, "game_number", "it does not follow the game before");
+      check(`${state.totals}` === `${last.totals}`, "totals", "the games before give others");
+      const leader = game.kind.deal(game, generator(0), last).toMove;
+      check(state.toMove === leader, "to_move", `it is seat ${leader}'s turn to lead`);
+    }
+    const position = game.kind.writePosition(game, state);
+    this.rounds.push({ position, actions: [], moves: [], state, ended: false });
+  }
+
+  /** @param {unknown} move */
+  #record(move) {
+    const [{ game }, round] = [this, this.#round];
+    check(!round.ended, "", `the ${this.over ? "match" : "game"} is already over`);
+    const action = game.actionOf(round.state, move);
+    round.actions.push(action);
+    round.moves.push(game.kind.moveOf(game, round.state, action));
+    round.ended = game.kind.play(game, round.state, action);
+  }
+}

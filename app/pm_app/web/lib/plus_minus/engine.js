@@ -1,0 +1,128 @@
+/**
+ * The rules of Plus & Minus. An action is `piece * kinds + kind`. Pieces count from the rearmost,
+ * and the piece after the last stands for "nothing moves".
+ */
+
+import { randomBelow, shuffle } from "../chance.js";
+import { ascending, range, repeat, sum } from "../lists.js";
+import { kinds, wholePack } from "./rules.js";
+
+/** @import { Random } from "../chance.js" */
+/** @import { Game, Rules } from "./rules.js" */
+
+/**
+ * @typedef {object} Table
+ * @property {number} leader
+ * @property {number[][]} pieces each seat's squares, ascending
+ * @property {number[][]} hands ascending, and empty where a view did not show one
+ * @property {number[]} cardsLeft
+ * @property {number[]} played the cards that are known to have been played, in order
+ * @property {number} forgotten played cards that a view with only `top_card` did not name
+ */
+/** @typedef {import("../game.js").State & Table} State */
+/** @typedef {{card: number, from: number | null, to: number | null}} Move */
+
+export const START = 0;
+
+/** What the card just played adds to the next. @param {State} state */
+export const topValue = (state) => state.played.at(-1) ?? 0;
+
+/**
+ * Where a piece ends up: past the target, or at zero and below, it goes back to start.
+ * @param {Rules} rules @param {number} square @param {number} amount
+ */
+function landing(rules, square, amount) {
+  const reached = square + amount;
+  return reached > START && reached <= rules.target ? reached : START;
+}
+
+/** @param {Rules} rules @param {number[]} board @param {number} piece @param {number} amount */
+function pieceCanMove(rules, board, piece, amount) {
+  const square = board[piece];
+  if (amount === 0 || square === rules.target || square === board[piece - 1]) return false;
+  const reached = landing(rules, square, amount);
+  if (reached === START) return square !== START;
+  return reached === rules.target || !board.includes(reached);
+}
+
+/** @param {Game} game @param {State} state */
+export function legalActions({ rules }, state) {
+  const [cards, board] = [kinds(rules), state.pieces[state.toMove]];
+  const actions = [];
+  for (const card of new Set(state.hands[state.toMove])) {
+    if (state.played.length === 0 && card <= 0) continue;
+    const amount = card + topValue(state);
+    const movers = range(rules.pieces).filter((piece) => pieceCanMove(rules, board, piece, amount));
+    for (const piece of movers.length > 0 ? movers : [rules.pieces]) {
+      actions.push(piece * cards.length + cards.indexOf(card));
+    }
+  }
+  return ascending(actions);
+}
+
+/** @param {Game} game @param {State} state @param {number} action @returns {Move} */
+export function moveOf({ rules }, state, action) {
+  const cards = kinds(rules);
+  const [piece, card] = [Math.floor(action / cards.length), cards[action % cards.length]];
+  if (piece === rules.pieces) return { card, from: null, to: null };
+  const from = state.pieces[state.toMove][piece];
+  return { card, from, to: landing(rules, from, card + topValue(state)) };
+}
+
+/** A seat's squares once it has made the move. @param {number[]} board @param {Move} move */
+export function boardAfter(board, { from, to }) {
+  if (from === null || to === null) return board;
+  const moved = board.indexOf(from);
+  return ascending(board.map((square, piece) => (piece === moved ? to : square)));
+}
+
+/** @param {Rules} rules @param {number[]} board */
+export function boardPoints(rules, board) {
+  const points = (/** @type {number} */ square) =>
+    square === START ? rules.start_points : square === rules.target ? rules.home_points : square;
+  return sum(board.map(points));
+}
+
+/** @param {Game} game @param {State} state @param {number} seat */
+export const score = (game, state, seat) => boardPoints(game.rules, state.pieces[seat]);
+
+/** The immediate gain in the mover's own score. @param {Game} game @param {State} state @param {number} action */
+export function greedyValue(game, state, action) {
+  const after = boardAfter(state.pieces[state.toMove], moveOf(game, state, action));
+  return boardPoints(game.rules, after) - score(game, state, state.toMove);
+}
+
+/** @param {Game} game @param {State} state @param {number} action */
+export function play(game, state, action) {
+  const [seat, move] = [state.toMove, moveOf(game, state, action)];
+  state.pieces[seat] = boardAfter(state.pieces[seat], move);
+  state.hands[seat].splice(state.hands[seat].indexOf(move.card), 1);
+  state.cardsLeft[seat] -= 1;
+  state.played.push(move.card);
+  state.toMove = game.clockwise(seat, 1);
+
+  const allHome = state.pieces[seat][0] === game.rules.target;
+  if (!allHome && sum(state.cardsLeft) > 0) return false;
+  state.totals = state.totals.map((total, player) => total + score(game, state, player));
+  state.over = state.gamesLeft === 0;
+  return true;
+}
+
+/** @param {Game} game @param {Random} random @param {State} [last] @returns {State} */
+export function deal(game, random, last) {
+  const { rules, players } = game;
+  const leader = last ? game.clockwise(last.leader, 1) : randomBelow(random, players);
+  const pile = shuffle(random, wholePack(rules));
+  return {
+    toMove: leader,
+    over: false,
+    gamesLeft: (last?.gamesLeft ?? rules.games) - 1,
+    totals: last ? [...last.totals] : repeat(0, players),
+    leader,
+    pieces: range(players).map(() => repeat(START, rules.pieces)),
+    hands: range(players).map(() => ascending(pile.splice(0, rules.hand_size))),
+    cardsLeft: repeat(rules.hand_size, players),
+    played: [],
+    forgotten: 0,
+  };
+}

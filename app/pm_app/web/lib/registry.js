@@ -1,0 +1,72 @@
+/** The games by name, and settling their rules from presets, files and views. */
+
+import { brief, check } from "./errors.js";
+import { TABLES } from "./exported.js";
+import { asJson } from "./files.js";
+import { Game } from "./game.js";
+import { largest } from "./lists.js";
+import { plusMinus } from "./plus_minus/game.js";
+import { isTable, maybe, oneOf, plainKeys, plainName, readableUpTo } from "./schema.js";
+import { stacks } from "./stacks/game.js";
+
+/** @import { Kind, State } from "./game.js" */
+
+const MAX_VIEW_BYTES = 1 << 20;
+
+/** @type {Record<string, Kind<any, any>>} */
+export const KINDS = { plus_minus: plusMinus, stacks };
+
+export const readGameName = oneOf("game", Object.keys(KINDS));
+
+/**
+ * The game that has this preset, or else the most of these keys. The first wins a tie.
+ * @param {unknown} variant @param {Record<string, unknown>} keys
+ */
+function ownerOf(variant, keys) {
+  const claims = Object.values(KINDS).map((kind) =>
+    Object.hasOwn(TABLES[kind.name].presets, plainName(variant))
+      ? Infinity
+      : Object.keys(kind.readRules({}, "")).filter((key) => key in keys).length,
+  );
+  return Object.keys(KINDS)[largest(claims)[0]];
+}
+
+/**
+ * Settle a game's rules. With no `name`, it is the one that the rules name or whose keys they use.
+ * @param {unknown} name
+ * @param {unknown} players
+ * @param {unknown} [rules] a preset's name or a table, whose `variant` names a preset to start from
+ */
+export function makeGame(name, players, rules) {
+  const given = typeof rules === "string" ? { variant: rules } : (rules ?? {});
+  const { format_version = 1, game, variant = null, ...keys } = plainKeys(given, "rules");
+  readableUpTo(1)(format_version, "rules.format_version");
+  const stated = maybe(readGameName)(game, "rules.game");
+  const kind = KINDS[readGameName(name ?? stated ?? ownerOf(variant, keys), "game")];
+  const agrees = stated === null || stated === kind.name;
+  check(agrees, "rules", `these are rules for ${stated}, not ${kind.name}`);
+  const { presets } = TABLES[kind.name];
+  const preset = maybe(oneOf("variant", Object.keys(presets)))(variant, "rules.variant");
+  const base = preset === null ? {} : presets[preset];
+  return new Game(kind, kind.readRules({ ...base, ...keys }, "rules"), players);
+}
+
+/**
+ * The game and state of a view in which there is a move to make.
+ * @param {unknown} data a view, or its JSON @returns {{game: Game, state: State}}
+ */
+export function readTurn(data) {
+  const view = asJson(data, MAX_VIEW_BYTES);
+  check(isTable(view), "", `a view is a JSON object, not ${brief(view)}`);
+  const keys = plainKeys(view, "");
+  check("game" in keys, "game", `this key is missing; give ${Object.keys(KINDS).join(" or ")}`);
+  const kind = KINDS[readGameName(keys.game, "game")];
+  const players = Array.isArray(keys[kind.seatsKey]) ? keys[kind.seatsKey].length : 0;
+  const seated = players >= 2 && players <= kind.maxPlayers;
+  check(seated, kind.seatsKey, `give a list for each of 2 to ${kind.maxPlayers} seats`);
+  const game = makeGame(kind.name, players, keys.rules);
+  const { state, seat } = kind.readView(game, keys);
+  check(!state.over, "to_move", "the match is over, so there is no move to make");
+  check(state.toMove === seat, "to_move", `it is not seat ${seat}'s turn; give the mover's view`);
+  return { game, state };
+}

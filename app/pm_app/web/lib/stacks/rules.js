@@ -1,0 +1,93 @@
+/** The parameters of Number Stacks, as a rules file gives them. */
+
+import { check } from "../errors.js";
+import { between, flag, listOf, oneOf, optional, table, whole } from "../schema.js";
+
+/** @import { Reader } from "../schema.js" */
+/** @typedef {ReturnType<typeof ruleKeys>} Rules */
+/** @typedef {import("../game.js").Game<Rules>} Game */
+
+export const MAX_SEATS = 6;
+export const MAX_CARDS = 600;
+const MAX_HIGHEST = 100;
+
+export const FACES = ["numerals", "words", "dots", "mixed"];
+
+/** @type {Record<string, (card: number, top: number) => boolean>} */
+const GIVING = {
+  none: () => false,
+  neighbours: (card, top) => Math.abs(card - top) === 1,
+  factors: (card, top) => card % top === 0 || top % card === 0,
+  equal: (card, top) => card === top,
+};
+
+/** @type {Reader<string | number[][]>} */
+function readGiving(giving, field) {
+  if (typeof giving === "string") return oneOf("giving rule", Object.keys(GIVING))(giving, field);
+  const advice = `give one of ${Object.keys(GIVING).join(", ")}, or a list of [card, onto] pairs`;
+  check(Array.isArray(giving), field, advice);
+  const pairs = listOf(listOf(whole, 2), 4 * MAX_HIGHEST ** 2)(giving, field);
+  check(
+    pairs.every((pair) => pair.length === 2),
+    field,
+    advice,
+  );
+  const distinct = new Map(pairs.map((pair) => [String(pair), pair]));
+  return [...distinct.values()].sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+}
+
+const ruleKeys = table({
+  highest: optional(between(2, MAX_HIGHEST), 20),
+  sets: optional(between(1, 50), 6),
+  step: optional(between(1, MAX_HIGHEST), 1),
+  giving: optional(readGiving, "factors"),
+  must_give: optional(flag, false),
+  mistakes: optional(flag, false),
+  max_moves: optional(between(1, 100_000), 3000),
+  faces: optional(oneOf("faces", FACES), "numerals"),
+});
+
+/** @param {Rules} rules */
+export const packSize = (rules) => rules.highest * rules.sets;
+
+/** @type {Reader<Rules>} */
+export function readRules(data, field) {
+  const rules = ruleKeys(data, field);
+  const { highest, sets, step, giving } = rules;
+  check(
+    packSize(rules) <= MAX_CARDS,
+    `${field}.sets`,
+    `${sets} sets of ${highest} are ${packSize(rules)} cards; the limit is ${MAX_CARDS}`,
+  );
+  check(
+    step < highest,
+    `${field}.step`,
+    `every card would start a centre stack; use less than highest (${highest})`,
+  );
+  for (const pair of typeof giving === "string" ? [] : giving) {
+    const inPack = pair.every((card) => card >= 1 && card <= highest);
+    check(inPack, `${field}.giving`, `[${pair}] names a card outside 1 to ${highest}`);
+  }
+  return rules;
+}
+
+/** @param {Game} game */
+export function checkRules({ rules, players }) {
+  const cards = packSize(rules);
+  check(cards >= players, "sets", `${cards} cards are too few for ${players} players`);
+}
+
+/** @type {WeakMap<number[][], Set<number>>} */
+const pairSets = new WeakMap();
+
+/**
+ * Whether `card` may be given onto `top`. Nothing goes on 0, which stands for no card.
+ * @param {Rules} rules @param {number} card @param {number} top
+ */
+export function goesOn({ giving }, card, top) {
+  if (typeof giving === "string") return top > 0 && GIVING[giving](card, top);
+  const code = (/** @type {number[]} */ [first, second]) => first * (MAX_HIGHEST + 1) + second;
+  const codes = pairSets.get(giving) ?? new Set(giving.map(code));
+  pairSets.set(giving, codes);
+  return codes.has(code([card, top]));
+}

@@ -1,0 +1,59 @@
+/** Starts the page, and wires up its menu, keys and file drop. */
+
+import { App } from "./app.js";
+import { byId, h } from "./dom.js";
+import { restoreImported } from "./opponents.js";
+import { optionsPanel } from "./options.js";
+import { dialog, openDialog, stepWithArrows } from "./screen.js";
+import { skinOf } from "./skins.js";
+import { statsPanel } from "./stats.js";
+import { Table } from "./table.js";
+
+await restoreImported();
+const app = new App();
+
+const table = () => (app.screen instanceof Table ? app.screen : null);
+
+/** @type {Record<string, [string, () => Node]>} */
+const DIALOGS = {
+  rules: ["Rules", () => h("div.rules", {}, skinOf(app.screen.game).rulesText(app.screen.game))],
+  stats: ["Stats", () => statsPanel()],
+  options: ["Options", () => optionsPanel(table()?.session ?? null)],
+  about: [
+    "About",
+    () => /** @type {HTMLTemplateElement} */ (byId("about")).content.cloneNode(true),
+  ],
+};
+
+for (const [name, [title, content]] of Object.entries(DIALOGS)) {
+  byId(`open-${name}`).addEventListener("click", () => {
+    // The computer waits while a dialog hides the table.
+    app.screen.leave();
+    openDialog(title, content());
+  });
+}
+dialog.addEventListener("close", () => app.screen.show());
+dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
+byId("open-setup").addEventListener("click", () => app.showSetup());
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && !dialog.open) table()?.escape();
+  else stepWithArrows(event);
+});
+
+document.addEventListener("dragover", (event) => {
+  if (!event.dataTransfer?.types.includes("Files")) return;
+  event.preventDefault();
+  document.body.classList.add("dropping");
+});
+document.addEventListener("dragleave", () => document.body.classList.remove("dropping"));
+document.addEventListener("drop", (event) => {
+  document.body.classList.remove("dropping");
+  const file = event.dataTransfer?.files[0];
+  if (!file) return;
+  event.preventDefault();
+  dialog.close();
+  void app.open(file);
+});
+
+app.showHome();

@@ -1,0 +1,52 @@
+/** The options dialog. */
+
+import { checkbox, h, radios, withValue } from "./dom.js";
+import { named, seatsEditor } from "./seats.js";
+import { PACES, changeSettings, settings } from "./settings.js";
+import { sound } from "./sound.js";
+import { capitalised } from "./words.js";
+
+/** @import { Seat, Session } from "./session.js" */
+
+/** @param {Session} session */
+function playersSection(session) {
+  const { seats } = session;
+  /** @param {number} place @param {Partial<Seat>} change */
+  const reseat = (place, change) => {
+    Object.assign(seats[place], change);
+    session.reseat(named(seats));
+  };
+  return [h("h3", {}, "In this match"), seatsEditor(session.match.game, seats, reseat, true)];
+}
+
+/** @param {Session | null} session the match on the table, whose players can be changed */
+export function optionsPanel(session) {
+  /** @param {Partial<typeof settings>} changes */
+  const changeSound = (changes) => {
+    changeSettings(changes);
+    sound("good");
+  };
+  const volume = h("input", {
+    type: "range",
+    step: 5,
+    value: settings.volume,
+    onchange: withValue((value) => changeSound({ volume: Number(value) })),
+  });
+  return h(
+    "div.form",
+    {},
+    checkbox("sound", "Sound", settings.sound, (on) => changeSound({ sound: on })),
+    h("label.field", {}, h("span", {}, "Volume"), volume),
+    radios(
+      "pace",
+      "The computer's pace",
+      Object.keys(PACES).map((pace) => [pace, capitalised(pace)]),
+      settings.pace,
+      (pace) => changeSettings({ pace }),
+    ),
+    checkbox("forced", "Play for me when there is only one move", settings.play_forced, (on) =>
+      changeSettings({ play_forced: on }),
+    ),
+    session && playersSection(session),
+  );
+}

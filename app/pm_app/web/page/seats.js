@@ -1,0 +1,66 @@
+/** Editing who sits where: names, and a level for each computer. */
+
+import { h, select, withValue } from "./dom.js";
+import { computersFor, labelOf } from "./opponents.js";
+import { cleanName } from "./words.js";
+
+/** @import { Game } from "../lib/game.js" */
+/** @import { Computer } from "./opponents.js" */
+/** @import { Seat } from "./session.js" */
+
+const COMPUTER_NAMES = ["Otto", "Ada", "Basil", "Clara", "Ezra", "Fern"];
+const MAX_NAME = 24;
+
+/** @param {Computer | null} computer @param {number} place */
+export const defaultName = (computer, place) =>
+  computer ? COMPUTER_NAMES[place] : `Player ${place + 1}`;
+
+/** The seats, each with a name of its own. @param {Seat[]} seats @returns {Seat[]} */
+export function named(seats) {
+  const taken = new Set();
+  return seats.map(({ name: typed, computer }, place) => {
+    const wanted = cleanName(typed) || defaultName(computer, place);
+    let name = wanted;
+    for (let copy = 2; taken.has(name); copy++) name = `${wanted} ${copy}`;
+    taken.add(name);
+    return { name, computer };
+  });
+}
+
+/** @param {Computer | null} computer */
+const valueOf = (computer) => (computer ? `${computer.level} ${computer.bot}` : "person");
+
+/**
+ * @param {Game} game @param {Seat[]} seats
+ * @param {(place: number, change: Partial<Seat>) => void} change
+ * @param {boolean} underWay a person and a computer cannot swap places in mid-match
+ */
+export function seatsEditor(game, seats, change, underWay) {
+  const rows = seats.map(({ name, computer }, place) => {
+    const computers = underWay && !computer ? [] : computersFor(game);
+    const choices = underWay && computer ? computers : [null, ...computers];
+    return h(
+      `li.seat-${place}`,
+      {},
+      h("span.token", { "aria-hidden": true }),
+      h("input", {
+        type: "text",
+        "data-key": `name-${place}`,
+        "aria-label": `Name of seat ${place + 1}`,
+        value: name || defaultName(computer, place),
+        maxlength: MAX_NAME,
+        autocomplete: "off",
+        spellcheck: "false",
+        oninput: withValue((typed) => change(place, { name: typed })),
+      }),
+      select(
+        `seat-${place}`,
+        choices.map((it) => [valueOf(it), it ? `Computer: ${labelOf(it)}` : "Person"]),
+        valueOf(computer),
+        (value) => change(place, { computer: choices.find((it) => valueOf(it) === value) }),
+        { "aria-label": `Who plays seat ${place + 1}`, disabled: choices.length === 1 },
+      ),
+    );
+  });
+  return h("ol.seats", {}, rows);
+}

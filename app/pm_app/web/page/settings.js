@@ -1,0 +1,26 @@
+/** The options, which are kept between visits. */
+
+import { between, flag, oneOf, optional, table } from "../lib/schema.js";
+import { Stored } from "./storage.js";
+
+/** How long the computer takes over a move, against its usual time. */
+export const PACES = { slow: 1.8, normal: 1, fast: 0.45, instant: 0 };
+
+const readSettings = table({
+  sound: optional(flag, true),
+  volume: optional(between(0, 100), 60),
+  pace: optional(oneOf("pace", Object.keys(PACES)), "normal"),
+  play_forced: optional(flag, false),
+});
+const stored = new Stored("options", (data) => readSettings(data, ""));
+
+export const settings = stored.load() ?? readSettings({}, "");
+
+/** @param {Partial<typeof settings>} changes */
+export function changeSettings(changes) {
+  stored.save(Object.assign(settings, changes));
+}
+
+/** @param {number} milliseconds at the normal pace */
+export const paced = (milliseconds) =>
+  milliseconds * PACES[/** @type {keyof typeof PACES} */ (settings.pace)];

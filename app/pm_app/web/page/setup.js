@@ -1,0 +1,247 @@
+/** The first screen: choosing a game, its rules and its players. */
+
+import { TABLES } from "../lib/exported.js";
+import { range } from "../lib/lists.js";
+import { KINDS, makeGame } from "../lib/registry.js";
+import { button, byId, h, radios, select } from "./dom.js";
+import { computerFor, fitting, forget, opponents } from "./opponents.js";
+import { notify, reasonOf, redraw } from "./screen.js";
+import { defaultName, named, seatsEditor } from "./seats.js";
+import { SKINS, skinOf } from "./skins.js";
+import { allOf, presetTitle } from "./words.js";
+
+/** @import { Game } from "../lib/game.js" */
+/** @import { Json } from "../lib/schema.js" */
+/** @import { App } from "./app.js" */
+/** @import { Computer } from "./opponents.js" */
+/** @import { Seat } from "./session.js" */
+
+const MAX_SEATS = 6;
+
+export class Setup {
+  /** @type {{name: string, person: boolean, wanted?: Computer}[]} A name is "" until it is typed. */
+  #seats = range(MAX_SEATS).map((place) => ({ name: "", person: place === 0 }));
+  /** @type {Map<string, Game>} Rules that are no preset, by their label. */
+  #houseRules = new Map();
+  #variant = "";
+
+  /** @param {App} app */
+  constructor(app) {
+    this.app = app;
+    this.game = makeGame(undefined, 2);
+    for (const { name, networks } of opponents) {
+      if (networks.length === 1) this.#offer(networks[0].game, `The rules of ${name}`);
+    }
+    // A page made for one bot opens on that bot's game. Otherwise, it opens as it was last played.
+    const [{ networks }, { session }] = [opponents[0], app];
+    const asLastPlayed = session !== null && networks.length !== 1;
+    const featured = networks.find((it) => it.game.kind === this.game.kind) ?? networks[0];
+    this.adopt(asLastPlayed ? session.match.game : (featured?.game ?? this.game), "House rules");
+    for (const [place, { name, computer }] of (asLastPlayed ? session.seats : []).entries()) {
+      const typed = name === defaultName(computer, place) ? "" : name;
+      this.#seats[place] = { name: typed, person: !computer, wanted: computer ?? undefined };
+    }
+  }
+
+  /** The name under which these rules are listed. @param {Game} game @param {string} label */
+  #offer(game, label) {
+    const listed = [...this.#houseRules].find(
+      ([, it]) => JSON.stringify(it.rules) === JSON.stringify(game.rules),
+    );
+    if (!game.preset && !listed) this.#houseRules.set(label, game);
+    return listed?.[0] ?? game.preset ?? label;
+  }
+
+  /** Take up a game, its number of players and its rules. @param {Game} game @param {string} label */
+  adopt(game, label) {
+    this.#variant = this.#offer(game, label);
+    this.game = game;
+  }
+
+  /** Take up a rules file, for as many of the present players as it seats. @param {Json} rules @param {string} label */
+  useRules(rules, label) {
+    let game = makeGame(rules.game, 2, rules);
+    try {
+      game = makeGame(rules.game, this.game.players, rules);
+    } catch {
+      // These rules seat fewer players than are at the table.
+    }
+    this.#houseRules.set(label, game);
+    [this.game, this.#variant] = [game, label];
+  }
+
+  /** One person against this computer in every other seat. @param {Computer} wanted */
+  faceComputer(wanted) {
+    const person = this.#seats.find((seat) => seat.person)?.name ?? "";
+    this.#seats = range(MAX_SEATS).map((place) =>
+      place === 0 ? { name: person, person: true } : { name: "", person: false, wanted },
+    );
+  }
+
+  /** @param {boolean} [watching] with a computer in every seat @returns {Seat[]} */
+  seats(watching = false) {
+    const seats = this.#seats.slice(0, this.game.players);
+    const usual = seats.find((seat) => !seat.person)?.wanted;
+    return seats.map(({ name, person, wanted }) => ({
+      name: person && watching ? "" : name,
+      computer: person && !watching ? null : computerFor(this.game, wanted ?? usual),
+    }));
+  }
+
+  /** @param {string} name @param {number} players @param {unknown} rules @param {string} variant */
+  #change(name, players, rules, variant = this.#variant) {
+    try {
+      [this.game, this.#variant] = [makeGame(name, players, rules), variant];
+    } catch (error) {
+      notify(`These rules cannot seat ${players} players: ${reasonOf(error)}.`);
+    }
+    this.show();
+  }
+
+  /** @param {string} name */
+  #chooseGame(name) {
+    const { firstPreset } = SKINS[name];
+    const players = Math.min(this.game.players, KINDS[name].maxPlayers);
+    this.#change(name, players, firstPreset, firstPreset);
+  }
+
+  /** @param {string} variant */
+  #chooseVariant(variant) {
+    const { kind, players, rules } = this.game;
+    const kept = Object.entries(rules).filter(([key]) => skinOf(this.game).keptRules.includes(key));
+    const wanted = this.#houseRules.get(variant)?.rules ?? { variant, ...Object.fromEntries(kept) };
+    this.#change(kind.name, players, wanted, variant);
+  }
+
+  #rulesSection() {
+    const [{ kind, players, rules }, skin] = [this.game, skinOf(this.game)];
+    const house = [...this.#houseRules].filter(([, game]) => game.kind === kind);
+    /** @type {[string, string][]} */
+    const variants = Object.keys(TABLES[kind.name].presets).map((it) => [it, presetTitle(it)]);
+    for (const [label] of house) variants.push([label, label]);
+    const versions = select("variant", variants, this.#variant, (it) => this.#chooseVariant(it));
+    const note = this.#houseRules.has(this.#variant)
+      ? "Your own version. Rules, in the menu, explains it."
+      : skin.presetNotes[this.#variant];
+    return h(
+      "section.form",
+      {},
+      h("h2", {}, "The game"),
+      h("div", {}, h("label.field", {}, h("span", {}, "Version"), versions), h("p.note", {}, note)),
+      skin.ruleControls(rules, (keys) => this.#change(kind.name, players, { ...rules, ...keys })),
+    );
+  }
+
+  #playersSection() {
+    const { kind, players, rules } = this.game;
+    /** @param {number} place @param {Partial<Seat>} change */
+    const reseat = (place, { name, computer }) => {
+      const seat = this.#seats[place];
+      if (name !== undefined) seat.name = name;
+      if (computer === undefined) return;
+      Object.assign(seat, { person: !computer, wanted: computer ?? undefined });
+      this.show();
+    };
+    const counts = range(kind.maxPlayers - 1).map((extra) => String(2 + extra));
+    const untrained = fitting(this.game).every((it) => it.networks.length === 0);
+    return h(
+      "section.form",
+      {},
+      h("h2", {}, "The players"),
+      radios(
+        "players",
+        "How many",
+        counts.map((count) => [count, count]),
+        String(players),
+        (count) => this.#change(kind.name, Number(count), rules),
+      ),
+      seatsEditor(this.game, this.seats(), reseat, false),
+      untrained && h("p.note", {}, "No trained player knows this game, but Greedy can play it."),
+    );
+  }
+
+  #filesSection() {
+    const { app } = this;
+    /** @param {string} key @param {string} label @param {string} accept @param {(file: File) => unknown} open */
+    const picker = (key, label, accept, open) => {
+      const onchange = (/** @type {{target: HTMLInputElement}} */ { target }) => {
+        for (const file of [...(target.files ?? [])]) open(file);
+        target.value = "";
+      };
+      const input = h("input.unseen", { type: "file", "data-key": key, accept, onchange });
+      return h("label.button.quiet", {}, input, label);
+    };
+    const imported = opponents.filter((it) => it.bytes);
+    return h(
+      "section.files",
+      { "aria-label": "Your files" },
+      h(
+        "div.row",
+        {},
+        picker("bot-file", "Play your own bot", ".safetensors", (file) => app.openBot(file)),
+        picker("rules-file", "Load house rules", ".toml,.txt", (file) => app.openRules(file)),
+        picker("replay-file", "Open a replay", ".json", (file) => app.openReplay(file)),
+      ),
+      h("p", {}, "Or drop the file anywhere on this page."),
+      h(
+        "div.row",
+        {},
+        imported.map((it) => {
+          const remove = () => forget(it).then(() => this.show());
+          return button(`forget-${it.name}`, `Remove ${it.name}`, remove, {
+            class: { quiet: true },
+          });
+        }),
+      ),
+    );
+  }
+
+  #resumeBanner() {
+    const { session } = this.app;
+    if (!session || session.match.over) return null;
+    const { game, names } = session.match;
+    return h(
+      "div.resume",
+      {},
+      h("p", {}, `${allOf(names)} are still playing ${game.kind.title}. A new game ends that one.`),
+      button("resume", "Carry on", () => this.app.showTable(), { class: { gold: true } }),
+    );
+  }
+
+  show() {
+    const { app, game } = this;
+    /** @type {[string, HTMLElement[]][]} */
+    const games = Object.entries(SKINS).map(([name, { title, blurb, emblem }]) => [
+      name,
+      [
+        h("span.emblem", { "aria-hidden": true }, emblem()),
+        h("span.words", {}, h("strong", {}, title), h("small", {}, blurb)),
+      ],
+    ]);
+    const start = (/** @type {boolean} */ watching) => app.start(game, named(this.seats(watching)));
+    app.dress(game);
+    const content = h(
+      "div.setup",
+      {},
+      h("h1", {}, game.kind.title),
+      this.#resumeBanner(),
+      radios("games", "Which game", games, game.kind.name, (name) => this.#chooseGame(name)),
+      h(
+        "div.paper.choices",
+        {},
+        this.#rulesSection(),
+        this.#playersSection(),
+        h(
+          "div.row.go",
+          {},
+          button("start", "Deal the cards", () => start(false), { class: { main: true } }),
+          button("watch", "Watch computers play", () => start(true)),
+        ),
+      ),
+      this.#filesSection(),
+    );
+    redraw(byId("screen"), content);
+  }
+
+  leave() {}
+}

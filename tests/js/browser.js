@@ -1,0 +1,114 @@
+/** Driving the browser edition in a real Chromium. */
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { extname, join } from "node:path";
+import { chromium } from "playwright-core";
+
+export const PHONE = { viewport: { width: 390, height: 780 }, hasTouch: true };
+export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+
+export function launch() {
+  return chromium.launch({
+    executablePath: process.env.CHROMIUM,
+    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
+  });
+}
+
+/**
+ * A page with storage of its own, and the same deals every time. `page.faults` collects its errors,
+ * and any request that leaves its own server.
+ */
+export async function visit(browser, url, { storage = {}, before, seed = 1, ...screen } = {}) {
+  const context = await browser.newContext({ ...DESKTOP, reducedMotion: "reduce", ...screen });
+  context.setDefaultTimeout(60_000);
+  await context.addInitScript(
+    ([stored, state]) => {
+      Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+      if (location.protocol !== "http:" || localStorage.length > 0) return;
+      for (const [key, value] of Object.entries(stored)) localStorage.setItem(key, value);
+    },
+    [storage, seed],
+  );
+  if (before) await context.addInitScript(before);
+  const page = await context.newPage();
+  page.faults = [];
+  page.on("pageerror", (error) => page.faults.push(error.stack));
+  page.on("console", (it) => it.type() === "error" && page.faults.push(it.text()));
+  page.on("request", (request) => {
+    if (new URL(request.url()).origin !== new URL(url).origin) page.faults.push(request.url());
+  });
+  await page.goto(url);
+  return page;
+}
+
+export async function leave(page) {
+  await page.context().close();
+  assert.deepEqual(page.faults, []);
+}
+
+export function options(changes = {}) {
+  const saved = { format: "pm-env options", format_version: 1, sound: false, pace: "instant" };
+  return { "pm-env.options": JSON.stringify({ ...saved, ...changes }) };
+}
+
+export const control = (page, key) => page.locator(`[data-key="${key}"]`);
+
+export const stored = (page, name) =>
+  page.evaluate((key) => JSON.parse(localStorage.getItem(key)), `pm-env.${name}`);
+
+/** Fill in the first screen. `seats` are options' values, such as "person" or "easy champion". */
+export async function setUp(page, { game, variant, seats, names = [], choices = [] }) {
+  if (game) await control(page, `games-${game}`).check();
+  if (variant) await control(page, "variant").selectOption(variant);
+  if (seats) await control(page, `players-${seats.length}`).check();
+  for (const [place, seat] of (seats ?? []).entries()) {
+    await control(page, `seat-${place}`).selectOption(seat);
+  }
+  for (const [place, name] of names.entries()) await control(page, `name-${place}`).fill(name);
+  for (const key of choices) await control(page, key).check();
+}
+
+export const yourTurn = (page) => page.locator(".prompt.yours, .cover, .sheet").waitFor();
+
+/**
+ * Press whatever the page offers next, until the score sheet shows or `presses` run out. It runs
+ * inside the page, because a round trip for each of a match's hundreds of presses is slow.
+ */
+export function playOn(page, presses = Infinity) {
+  return page.evaluate(async (left) => {
+    for (;;) {
+      if (document.querySelector(".sheet")) return;
+      if (document.querySelector(".prompt.yours, .cover")) {
+        if (left-- <= 0) return;
+        document.querySelector("[data-next]").click();
+      } else {
+        await new Promise((resolve) => setTimeout(resolve, 5));
+      }
+    }
+  }, presses);
+}
+
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+};
+
+/** A plain static host on loopback. `requested` lists the paths that it was asked for. */
+export async function host(folder, headers = {}) {
+  const requested = [];
+  const server = createServer(async ({ url }, response) => {
+    const path = url.endsWith("/") ? `${url}index.html` : url;
+    const body = await readFile(join(folder, path)).catch(() => null);
+    const type = TYPES[extname(path)] ?? "application/octet-stream";
+    requested.push(path);
+    const status = body ? 200 : path === "/favicon.ico" ? 204 : 404;
+    response.writeHead(status, { ...headers, "Content-Type": type }).end(body);
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  return { url: `http://127.0.0.1:${server.address().port}/`, requested };
+}

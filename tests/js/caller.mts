@@ -1,0 +1,20 @@
+// Compiled beside an exported package, to check its type declarations.
+import { examples } from "./exported/examples.js";
+import { InputError, legalMoves, loadBot, newMatch, readRules } from "./exported/index.js";
+
+const bot = await loadBot({ seed: 1, difficulty: "easy", players: 2 });
+const match = newMatch({ game: "plus_minus", players: 3 });
+const card: number = bot.act(match.view()).card;
+const chance: number = bot.rank(examples[0].view)[0].probability;
+
+const stacks = newMatch({ game: "stacks", rules: readRules("sets = 4") });
+const [move] = legalMoves(stacks.view());
+const seat: number = move.to === "player" ? move.seat : card + chance;
+const field = (error: unknown): string => (error instanceof InputError ? error.field : `${seat}`);
+
+// @ts-expect-error A view needs its hand.
+bot.act({ game: "plus_minus", seat: 0, pieces: [] });
+// @ts-expect-error This is the other game's move.
+stacks.play({ card: 2, from: 0, to: 2 });
+// @ts-expect-error There is no such level.
+await loadBot(field(null), { difficulty: "hard" });

@@ -69,7 +69,7 @@ class _Position:
         # (kinds)
         self.hand = given("hand").one_hot(self.values).sum(1)
         gone = given("played").one_hot(self.values).sum(1)
-        self.unseen = self.copies - self.hand - gone
+        self.unseen: Tensor = self.copies - self.hand - gone
 
         self.named = gone.sum()
         last = (self.named - 1).one_hot(np.arange(players * rules.hand_size))
@@ -81,7 +81,7 @@ class _Position:
         turn = (self.plays[:, None] + np.arange(players)) % players
         self.leader = turn.equals(0)
         rounds = (self.plays - self.plays % players) / players
-        self.cards_left = rules.hand_size - rounds[:, None] - (turn < turn[:, :1])
+        self.cards_left: Tensor = rules.hand_size - rounds[:, None] - (turn < turn[:, :1])
         self.totals = from_mover(given("totals")[..., None], players).reshape(players)
         self.games_left = given("games") - given("game_number")
         # (players, pieces), then (players, squares)
@@ -156,7 +156,8 @@ class _Moves:
         )
         idle = ~self.moving & (can_move @ self.card @ self.card.T).equals(0)
         may_open = (position.named > 0)[:, None] | (self.value > 0)
-        return (position.hand @ self.card.T > 0) & may_open & (can_move | idle)
+        legal: Tensor = (position.hand @ self.card.T > 0) & may_open & (can_move | idle)
+        return legal
 
     def features(self) -> dict[str, Tensor]:
         position, game, rules = self.position, self.game, self.game.rules

@@ -92,7 +92,7 @@ class _Position:
 
     def possible(self) -> Tensor:
         rules, heights = self.game.rules, np.arange(self.game.rules.cards)
-        return (
+        possible: Tensor = (
             given("seat").between(0, self.game.players - 1)
             & given("source").between(0, 1)
             & given("moves_left").between(1, rules.max_moves)
@@ -105,6 +105,7 @@ class _Position:
             & self.unseen.sum().equals(self.down.equals(NEVER_SHOWN).sum().sum())
             & (self.held.sum() + self.placed.sum()).equals(rules.cards)
         )
+        return possible
 
     def observation(self) -> dict[str, Tensor]:
         rules = self.game.rules
@@ -154,7 +155,8 @@ class _Moves:
         rules = self.game.rules
         must_place = self.fits | self.allowed.any()[:, None] * rules.must_give
         right = self.allowed | self.fits * (self.action == CENTRE)
-        return right | ~must_place * (self.action == KEEP) | rules.mistakes
+        legal: Tensor = right | ~must_place * (self.action == KEEP) | rules.mistakes
+        return legal
 
     def features(self) -> dict[str, Tensor]:
         position, players, actions = self.position, self.game.players, self.game.action_count

@@ -52,16 +52,16 @@ class Tensor:
     def __rmatmul__(self, other: Operand) -> "Tensor":
         return _floats("MatMul", other, self)
 
-    def __lt__(self, other: Operand) -> "Tensor":
+    def __lt__(self, other: Operand) -> "Tensor":  # type: ignore[misc]
         return _cast(_floats("Less", self, other), TensorProto.FLOAT)
 
-    def __gt__(self, other: Operand) -> "Tensor":
+    def __gt__(self, other: Operand) -> "Tensor":  # type: ignore[misc]
         return _cast(_floats("Greater", self, other), TensorProto.FLOAT)
 
-    def __le__(self, other: Operand) -> "Tensor":
+    def __le__(self, other: Operand) -> "Tensor":  # type: ignore[misc]
         return ~(self > other)
 
-    def __ge__(self, other: Operand) -> "Tensor":
+    def __ge__(self, other: Operand) -> "Tensor":  # type: ignore[misc]
         return ~(self < other)
 
     def __invert__(self) -> "Tensor":

@@ -144,3 +144,15 @@ def require(condition: object, field: str, reason: str) -> None:
     """Refuse input that breaks a rule, naming its field."""
     if not condition:
         raise InputError(f"{field}: {reason}")
+
+
+class Turn(Schema):
+    """What every view and position says of whose turn it is. A null means that play is over."""
+
+    to_move: Whole | None = None
+
+    def turn(self, players: int, default_mover: int) -> tuple[int, bool]:
+        """The seat to move, and whether the match is over."""
+        mover = default_mover if self.to_move is None else self.to_move
+        require(0 <= mover < players, "to_move", f"seats run from 0 to {players - 1}")
+        return mover, self.to_move is None and "to_move" in self.model_fields_set

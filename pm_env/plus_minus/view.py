@@ -10,18 +10,17 @@ from pm_env.compiler import Array, Record
 from pm_env.errors import InputError
 from pm_env.plus_minus.records import MAX_PACK, MAX_PIECES, MAX_SEATS, NO_CARD, START, STATE
 from pm_env.plus_minus.rules import Rules
-from pm_env.schema import Json, Schema, Whole, one_of, require
+from pm_env.schema import Json, Schema, Turn, Whole, one_of, require
 
 Cards = Annotated[list[Whole], Field(max_length=MAX_PACK)]
 Board = Annotated[list[Whole], Field(max_length=MAX_PIECES)]
 Total = Annotated[Whole, Field(ge=-(10**8), le=10**8)]
 
 
-class _Table(Schema):
+class _Table(Turn):
     """What everyone can see."""
 
     game: Annotated[str, one_of("game", ["plus_minus"])] = "plus_minus"
-    to_move: Whole | None = None
     played: Cards | None = None
     top_card: Whole | None = None
     totals: Annotated[list[Total], Field(max_length=MAX_SEATS)] | None = None
@@ -92,9 +91,7 @@ def _read_table(
 ) -> Array:
     states = np.zeros(1, STATE)
     state = states[0]
-    over = table.to_move is None and "to_move" in table.model_fields_set
-    mover = default_mover if table.to_move is None else table.to_move
-    require(0 <= mover < players, "to_move", f"seats run from 0 to {players - 1}")
+    mover, over = table.turn(players, default_mover)
     state["to_move"], state["over"] = mover, over
 
     games = table.games or rules.games

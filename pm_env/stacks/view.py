@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from pm_env.compiler import Array, Record
 from pm_env.game import MAX_PLAYERS
-from pm_env.schema import Json, Schema, Whole, one_of, require
+from pm_env.schema import Json, Schema, Turn, Whole, one_of, require
 from pm_env.stacks.records import FACE_DOWN, FACE_UP, MAX_CARDS, STATE
 from pm_env.stacks.rules import Rules
 
@@ -21,9 +21,8 @@ PartlyKnown = Annotated[list[Whole | None], Field(max_length=MAX_CARDS)]
 Source = Annotated[str, one_of("source", SOURCES)]
 
 
-class _Table(Schema):
+class _Table(Turn):
     game: Annotated[str, one_of("game", ["stacks"])] = "stacks"
-    to_move: Whole | None = None
     centre: Stack = Field(default_factory=list)
     moves_left: Whole | None = None
     rules: Json | None = None
@@ -119,9 +118,7 @@ def _read_table(
 ) -> Array:
     states = np.zeros(1, STATE)
     state = states[0]
-    over = table.to_move is None and "to_move" in table.model_fields_set
-    mover = default_mover if table.to_move is None else table.to_move
-    require(0 <= mover < players, "to_move", f"seats run from 0 to {players - 1}")
+    mover, over = table.turn(players, default_mover)
     moves_left = rules.max_moves if table.moves_left is None else table.moves_left
     in_time = (not over) <= moves_left <= rules.max_moves
     require(in_time, "moves_left", f"it runs from 1 to {rules.max_moves}")

@@ -71,6 +71,21 @@ class MoveEncoder(Protocol):
         """Fill a zeroed row for each action, from what the mover may know."""
 
 
+class History(Protocol):
+    """A game's `history` module, for games in which players' choices hint at their hidden cards."""
+
+    MOST_MOVES: int
+
+    def retrace(self, rules: Record, state: Record, scratch: Record, out: Array) -> int:
+        """List random actions that could have led to this position, and count them, or give 0.
+
+        `scratch` is a copy of the state to work in.
+        """
+
+    def rewind(self, rules: Record, state: Record) -> None:
+        """Go back to the start of the game, with each played card in its owner's hand again."""
+
+
 class Game(ABC, Generic[RulesType]):
     """One game with its rules and number of players settled. It holds no position.
 
@@ -94,6 +109,7 @@ class Game(ABC, Generic[RulesType]):
     engine: Engine
     encoder: Encoder
     move_encoder: MoveEncoder
+    history: History | None = None
     # The deals that the `rollout` baseline plays out. Part of its definition.
     rollout_deals: ClassVar[int]
     # Training settings that suit this game better than the trainer's defaults.

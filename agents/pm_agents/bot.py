@@ -71,9 +71,3 @@ def read_turn(view: Json) -> tuple[AnyGame, Array]:
     if state["to_move"][0] != seat:
         raise InputError(f"to_move: it is not seat {seat}'s turn; give the mover's view")
     return game, state
-
-
-def softmax(logits: Array) -> Array:
-    weights = np.exp(logits.astype(np.float64) - logits.max())
-    shares: Array = weights / weights.sum()
-    return shares

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import ndtr
 
+from pm_agents.beliefs import infer
 from pm_agents.bot import Bot
 from pm_agents.network import NetworkBot
 from pm_agents.playouts import play_out
@@ -12,19 +13,22 @@ from pm_env.compiler import Array
 from pm_env.game import AnyGame
 from pm_env.states import legal_actions
 
-DEFAULT_BUDGET = 30_000
+DEFAULT_BUDGET = 20_000
 MAX_BUDGET = 10**9
 
 _WIN_WEIGHT = 0.75
 _MOST_CANDIDATES = 6
 _FIRST_DEALS = 16
 _MOST_DEALS_A_ROUND = 256
+_BUDGET_A_REDEAL, _MOST_REDEALS = 20, 20_000
 # Before any playout, a move is believed to be worth this much utility for each unit of its log
-# probability, give or take the doubt.
-_WORTH_OF_LOG_PROBABILITY = 0.012
-_DOUBT = 0.03
-# A move is dropped once it trails the leader by this many standard errors.
-_HOPELESS = 2.0
+# probability. The doubt about that grows as the game nears its end, where the network's errors
+# cost most. Both were fitted to long playouts of Plus & Minus positions.
+_WORTH_OF_LOG_PROBABILITY = 0.006
+_LEAST_DOUBT, _MOST_DOUBT, _DOUBT_TIMES_TURNS = 0.02, 0.06, 0.2
+# A move leaves the race when the utility to be expected from it falls below this, times the turns
+# that a playout lasts, over the root of the budget.
+_NEGLIGIBLE, _MOST_TURNS = 0.1, 8
 
 
 class Master(Bot):
@@ -58,42 +62,61 @@ class Master(Bot):
         """The mean and variance of our belief about each legal action's worth."""
         actions, seat = np.array(legal_actions(game, state)), int(state["to_move"][0])
         with np.errstate(divide="ignore"):
-            prior = _WORTH_OF_LOG_PROBABILITY * np.log(self._guide._probabilities(game, state, rng))
-        worth, variance = prior.copy(), np.full(len(actions), _DOUBT**2)
-        racing = _contenders(np.argsort(-prior, kind="stable")[:_MOST_CANDIDATES], worth, variance)
-        results = np.empty((0, len(racing)))
-        seed, spent, deals = int(rng[0]), 0, _FIRST_DEALS
+            prior = _WORTH_OF_LOG_PROBABILITY * np.log(
+                self._guide._probabilities(game, state, rng[None])
+            )
+        worth, variance = prior.copy(), np.full(len(actions), _MOST_DOUBT**2)
+        racing = self._contenders(
+            np.argsort(-prior, kind="stable")[:_MOST_CANDIDATES], worth, variance
+        )
+        if len(racing) == 1:
+            return worth, variance
+
+        seed = int(rng[0])
         rng[:] = generators(seed, "next search", 1)[0]
-        while len(racing) > 1 and deals > 0:
-            rngs = generators(seed, "redeals", range(len(results), len(results) + deals))
-            ended = play_out(game, self._guide, state, actions[racing], rngs)
+        count = min(max(_FIRST_DEALS, self._budget // _BUDGET_A_REDEAL), _MOST_REDEALS)
+        belief = infer(game, self._guide._network_for(game), state, count, seed)
+        results, spent, deals = np.empty((0, len(racing))), belief.cost, _FIRST_DEALS
+        while len(racing) > 1 and deals > 0 and len(results) < len(belief.states):
+            dealt = belief.states[len(results) : len(results) + deals]
+            ended = play_out(game, self._guide, dealt, actions[racing])
             outcomes = utilities(game, ended.states, ended.ended, _WIN_WEIGHT)[:, seat]
-            results = np.concatenate([results, outcomes.reshape(deals, -1)])
-            worth[racing], variance[racing] = _belief(prior[racing], results)
-            kept = np.isin(racing, _contenders(racing, worth, variance))
+            results = np.concatenate([results, outcomes.reshape(len(dealt), -1)])
+
+            length = ended.action_counts.mean()
+            turns = length / game.players
+            doubt = np.clip(_DOUBT_TIMES_TURNS / turns, _LEAST_DOUBT, _MOST_DOUBT)
+            weights = belief.weights(len(results))
+            worth[racing], variance[racing] = _estimate(prior[racing], doubt, results, weights)
+            kept = np.isin(racing, self._contenders(racing, worth, variance, turns))
             racing, results = racing[kept], results[:, kept]
 
             spent += int(ended.action_counts.sum())
-            affordable = (self._budget - spent) / (ended.action_counts.mean() * len(racing))
+            affordable = (self._budget - spent) / (length * len(racing))
             deals = min(len(results) // 2, _MOST_DEALS_A_ROUND, int(affordable))
         # The race's winner stands, whatever was believed of the moves that dropped out earlier.
         beaten = np.setdiff1d(np.arange(len(actions)), racing)
         worth[beaten] = np.minimum(worth[beaten], worth[racing].max() - np.sqrt(variance[beaten]))
         return worth, variance
 
+    def _contenders(self, racing: Array, worth: Array, variance: Array, turns: float = 1) -> Array:
+        """The leader, and the moves whose expected improvement on it is worth more playouts."""
+        leader = racing[worth[racing].argmax()]
+        error = np.sqrt(variance[racing] + variance[leader])
+        gap = np.minimum((worth[leader] - worth[racing]) / error, 10)
+        improvement = error * (np.exp(-(gap**2) / 2) / np.sqrt(2 * np.pi) - gap * ndtr(-gap))
+        negligible = _NEGLIGIBLE * min(turns, _MOST_TURNS) / self._budget**0.5
+        kept: Array = racing[(racing == leader) | (improvement > negligible)]
+        return kept
 
-def _belief(prior: Array, results: Array) -> tuple[Array, Array]:
+
+def _estimate(prior: Array, doubt: float, results: Array, weights: Array) -> tuple[Array, Array]:
     """Combine the prior with playout results, one row a deal. Only differences matter."""
-    deals, moves = results.shape
+    shares, moves = weights / weights.sum(), results.shape[1]
+    deals = 1 / (shares @ shares)
     relative = results - results.mean(axis=1, keepdims=True)
+    means = shares @ relative
     # The floor keeps a few equal results from passing for certainty.
-    noise = (relative.var(axis=0, ddof=1) * moves / (moves - 1) + 1 / deals) / deals
-    trust = _DOUBT**2 / (_DOUBT**2 + noise)
-    return prior + trust * (relative.mean(axis=0) - prior + prior.mean()), trust * noise
-
-
-def _contenders(racing: Array, worth: Array, variance: Array) -> Array:
-    leader = racing[worth[racing].argmax()]
-    error = np.sqrt(variance[racing] + variance[leader])
-    kept: Array = racing[worth[leader] - worth[racing] <= _HOPELESS * error]
-    return kept
+    noise = (shares @ (relative - means) ** 2 * moves / (moves - 1) + 1 / deals) / deals
+    trust = doubt**2 / (doubt**2 + noise)
+    return prior + trust * (means - prior + prior.mean()), trust * noise

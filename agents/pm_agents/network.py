@@ -14,7 +14,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from pm_agents.bot import ONLY_ROW, Bot, softmax
+from pm_agents.bot import ONLY_ROW, Bot
 from pm_agents.dense import aligned_zeros, dense, padded, tiles
 from pm_env.chance import random_fraction
 from pm_env.compiler import Array, compiled, kernel
@@ -86,19 +86,33 @@ class Network:
     def __reduce__(self) -> tuple[Any, ...]:
         return Network, (self.game, self.architecture, self.tensors)
 
-    def run(
+    def choose(
         self, game: AnyGame, states: Array, rows: Array, rngs: Array, temperature: float
-    ) -> tuple[Array, Array]:
-        """An action for each row, and the logits of the last row's legal actions."""
-        actions, logits = np.empty(len(rows), np.int64), np.zeros(game.action_count, np.float32)
+    ) -> Array:
+        """An action for each of `states[rows]`: the best, or with a temperature, a sample."""
+        logits = np.empty((1, game.action_count), np.float32)
+        return self._run(game, states, rows, rngs, temperature, logits)
+
+    def probabilities(self, game: AnyGame, states: Array, rows: Array, temperature: float) -> Array:
+        """The chance of every action, as (rows, actions)."""
+        logits = np.full((len(rows), game.action_count), -np.inf, np.float32)
+        self._run(game, states, rows, np.zeros((len(states), 1), np.uint64), 0, logits)
+        weights = np.exp((logits - logits.max(axis=1, keepdims=True)) / temperature, dtype=float)
+        chances: Array = weights / weights.sum(axis=1, keepdims=True)
+        return chances
+
+    def _run(
+        self, game: AnyGame, states: Array, rows: Array, rngs: Array, heat: float, logits: Array
+    ) -> Array:
+        actions = np.empty(len(rows), np.int64)
         features = np.empty((game.action_count, padded(game.move_features.size)), np.float32)
         _runner(game.engine, game.encoder, game.move_encoder)(
-            game.table, states, rows, rngs, float(temperature),
+            game.table, states, rows, rngs, float(heat),
             self._weights, self._trunk, self._scorer, self.architecture.activation == "tanh",
             np.empty(game.action_count, np.int16), features, aligned_zeros(3, self._widest),
             logits, actions,
         )  # fmt: skip
-        return actions, logits
+        return actions
 
 
 class NetworkBot(Bot):
@@ -125,15 +139,12 @@ class NetworkBot(Bot):
 
     def _choose(self, game: AnyGame, states: Array, rows: Array, rngs: Array) -> Array:
         network = self._network_for(game)
-        return network.run(self._seen_as(game), states, rows, rngs, self._temperature)[0]
+        return network.choose(self._seen_as(game), states, rows, rngs, self._temperature)
 
     def _probabilities(self, game: AnyGame, state: Array, rng: Array) -> Array:
-        seen = self._seen_as(game)
-        logits = self._network_for(game).run(seen, state, ONLY_ROW, rng, 0.0)[1]
-        offered = legal_actions(seen, state)
-        chances = np.zeros(game.action_count)
-        chances[offered] = softmax(logits[: len(offered)] / (self._temperature or 1.0))
-        return chances[legal_actions(game, state)]
+        network, seen = self._network_for(game), self._seen_as(game)
+        chances = network.probabilities(seen, state, ONLY_ROW, self._temperature or 1.0)
+        return chances[0, legal_actions(game, state)]
 
 
 @compiled
@@ -157,15 +168,15 @@ def _forward(weights: Array, layers: Array, tanh: bool, values: Array, out: Arra
 
 
 @compiled
-def _sample(logits: Array, count: int, temperature: float, rng: Array) -> int:
-    """The largest logit's index, after Gumbel noise if there is a temperature."""
-    best, best_value = 0, -math.inf
-    for index in range(count):
-        value = float(logits[index])
+def _sample(logits: Array, legal: Array, temperature: float, rng: Array) -> int:
+    """The action with the largest logit, after Gumbel noise if there is a temperature."""
+    best, best_value = int(legal[0]), -math.inf
+    for action in legal:
+        value = float(logits[action])
         if temperature > 0:
             value -= temperature * math.log(-math.log(random_fraction(rng)))
         if value > best_value:
-            best, best_value = index, value
+            best, best_value = action, value
     return best
 
 
@@ -185,15 +196,16 @@ def _runner(engine: Engine, encoder: Encoder, move_encoder: MoveEncoder) -> Any:
         legal: Array,
         features: Array,
         scratch: Array,
-        logits: Array,
+        all_logits: Array,
         out: Array,
     ) -> None:
+        """`all_logits` has a row for each of `rows`, or a single one to reuse."""
         rules, left, right, context = table[0], scratch[0], scratch[1], scratch[2]
         for place, row in enumerate(rows):
-            state = states[row]
+            state, logits = states[row], all_logits[min(place, len(all_logits) - 1)]
             count = engine.legal_actions(rules, state, legal)
             if count == 1:
-                out[place] = legal[0]
+                out[place], logits[legal[0]] = legal[0], 0
                 continue
             for index in range(len(left)):
                 left[index] = 0
@@ -201,7 +213,7 @@ def _runner(engine: Engine, encoder: Encoder, move_encoder: MoveEncoder) -> Any:
             _forward(weights, trunk, tanh, left, context)
             if len(scorer) == 0:
                 for index in range(count):
-                    logits[index] = context[legal[index]]
+                    logits[legal[index]] = context[legal[index]]
             else:
                 inputs, width = scorer[0, _INPUTS], scorer[0, _OUTPUTS]
                 for move in range(count):
@@ -214,7 +226,7 @@ def _runner(engine: Engine, encoder: Encoder, move_encoder: MoveEncoder) -> Any:
                         right[index] += context[index]
                     _activate(right, left, width, tanh)
                     _forward(weights, scorer[1:], tanh, left, right)
-                    logits[move] = right[0]
-            out[place] = legal[_sample(logits, count, temperature, rngs[row])]
+                    logits[legal[move]] = right[0]
+            out[place] = _sample(logits, legal[:count], temperature, rngs[row])
 
     return run_network

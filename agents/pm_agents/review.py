@@ -92,11 +92,12 @@ def _largest_first(mistakes: list[Mistake]) -> list[Mistake]:
 def _margins(game: AnyGame, judge: Bot, state: Array, actions: list[int], rngs: Array) -> Array:
     """The mover's margin at the end of this game, as (deals, actions)."""
     seat = int(state["to_move"][0])
+    deals = states.redeals(game, state, seat, rngs)
     if isinstance(judge, NetworkBot):
-        tables = play_out(game, judge, state, actions, rngs)
+        tables = play_out(game, judge, deals, actions)
     else:
         deal_of = np.arange(len(rngs)).repeat(len(actions))
-        dealt = states.take(states.redeals(game, state, seat, rngs), deal_of)
+        dealt = states.take(deals, deal_of)
         tables, choices = Tables(game, dealt, whole_match=False), dealt["rng"].copy()
         tables.play(np.arange(len(dealt)), np.tile(actions, len(rngs)))
         while len(rows := np.flatnonzero(~tables.ended)):

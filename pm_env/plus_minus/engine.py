@@ -55,23 +55,31 @@ def piece_and_kind(rules: Record, action: int) -> tuple[int, int]:
 
 
 @compiled
+def list_actions(actions: int, first: int, out: Array, count: int) -> int:
+    """Append `first` plus the place of each set bit to `out[:count]`, and give the new count."""
+    while actions:
+        out[np.uint16(count)] = first + lowest_bit(actions)
+        count += 1
+        actions &= actions - 1
+    return count
+
+
+@compiled
 def legal_actions(rules: Record, state: Record, out: Array) -> int:
     board = state.pieces[state.to_move]
-    playable = np.int64(state.kinds_held[state.to_move])
+    playable = int(np.int64(state.kinds_held[state.to_move]))
     if state.top_kind == NO_CARD:
         playable &= cards_between(rules, 1, VALUE_OFFSET - 1)
-    count, idle = 0, playable
-    for piece in range(rules.pieces + 1):
-        if piece < rules.pieces:
-            cards = playable & cards_that_move(rules, board, piece, state.top_value)
-            idle &= ~cards
-        else:
-            cards = idle
-        while cards:
-            out[np.uint16(count)] = piece * rules.kinds + lowest_bit(int(cards))
-            count += 1
-            cards &= cards - 1
-    return count
+    # Actions wait in one word for as long as they fit: each loop over bits ends in a missed branch.
+    count, idle, waiting, first = 0, playable, 0, 0
+    for piece in range(rules.pieces):
+        if (piece + 1) * rules.kinds - first > 64:
+            count, waiting, first = list_actions(waiting, first, out, count), 0, piece * rules.kinds
+        cards = playable & cards_that_move(rules, board, piece, state.top_value)
+        waiting |= cards << (piece * rules.kinds - first)
+        idle &= ~cards
+    count = list_actions(waiting, first, out, count)
+    return list_actions(idle, rules.pieces * rules.kinds, out, count)
 
 
 @compiled

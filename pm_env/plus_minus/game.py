@@ -8,7 +8,7 @@ import numpy as np
 
 from pm_env.compiler import Array, Record
 from pm_env.game import Game
-from pm_env.plus_minus import engine, features, observation, records, text, view
+from pm_env.plus_minus import engine, features, history, observation, records, text, view
 from pm_env.plus_minus.rules import PRESETS, Rules
 from pm_env.schema import Json, plain_keys, require
 
@@ -28,6 +28,7 @@ class PlusMinus(Game[Rules]):
     engine = engine
     encoder = observation
     move_encoder = features
+    history = history
     rollout_deals = 256
 
     @property

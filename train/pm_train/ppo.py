@@ -111,7 +111,7 @@ class SelfPlayPPO(MaskablePPO):
         states, rows = self.tables.tables.states, np.arange(2)
         self._encode(states, rows)
         rngs = np.zeros((2, 1), np.uint64)
-        self.policy.actor.to_network().run(self.tables.game, states, rows, rngs, 0.0)
+        self.policy.actor.to_network().choose(self.tables.game, states, rows, rngs, 0.0)
         load("greedy")._choose(self.tables.game, states, rows, rngs)
 
     def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:

@@ -17,6 +17,7 @@ from pm_env.kernels import NO_ACTION, kernels_of
 from pm_env.replay import Replay
 from pm_env.rewards import reward_kind
 from pm_env.schema import Json, choice
+from pm_env.threads import ALONE
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 
@@ -73,7 +74,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self._to_move = self._state["to_move"]
         self._step = kernels_of(game).step
         self._step_arguments = (
-            game.table, self._state, self._action, self._reward, False,
+            ALONE, 0, 1, game.table, self._state, self._action, self._reward, False,
             observations, masks, legal, payouts, self._ended, self._done,
         )  # fmt: skip
 

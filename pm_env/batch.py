@@ -14,6 +14,7 @@ from pm_env.game import AnyGame
 from pm_env.kernels import NO_ACTION, kernels_of
 from pm_env.rewards import reward_kind
 from pm_env.schema import Json, bounded
+from pm_env.threads import share
 
 MAX_SIZE = 1 << 20
 
@@ -64,7 +65,7 @@ class Batch:
                 f"actions must be {self.size} integers, not {given.dtype} of shape {given.shape}"
             )
         chosen = np.ascontiguousarray(given, np.int64)
-        row = _first_illegal(self._legal, chosen)
+        row = _first_illegal(self._masks, chosen)
         if row >= 0:
             fault = f"row {row}: action {given[row]} is not legal"
             raise states.illegal(self.game, self._states[row : row + 1], fault)
@@ -101,21 +102,20 @@ class Batch:
         masks = np.empty((size, game.action_count), np.int8)
         rewards = np.empty((size, game.players), np.float32)
         ended, done = np.empty(size, np.bool_), np.empty(size, np.bool_)
-        kernels_of(game).step(
+        share(
+            kernels_of(game).step, size,
             game.table, self._states, actions, self._reward, True,
             observations, masks, self._legal, rewards, ended, done,
         )  # fmt: skip
+        self._masks = masks.copy()
         to_move = self._states["to_move"].astype(np.int64)
         return Timestep(observations, masks.view(np.bool_), to_move, rewards, done)
 
 
 @kernel
-def _first_illegal(legal: Array, actions: Array) -> int:
-    for row in range(len(actions)):
-        found = False
-        for index in range(1, 1 + legal[row, 0]):
-            found |= legal[row, index] == actions[row]
-        if not found:
+def _first_illegal(masks: Array, actions: Array) -> int:
+    for row, action in enumerate(actions):
+        if not (0 <= action < masks.shape[1] and masks[row, action]):
             return row
     return -1
 

@@ -5,11 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from pm_env.compiler import Array, kernel
+from pm_env.compiler import Array, compiled, kernel
 from pm_env.game import AnyGame, Encoder, Engine
 from pm_env.rewards import pay
+from pm_env.threads import BLOCK, claim, finish
 
 NO_ACTION = -1
+
+
+@compiled
+def clear(table: Array, first: int, last: int) -> None:
+    """Zero these rows of a contiguous table, in one sweep."""
+    cells = table[first:last].flat
+    for index in range((last - first) * table.shape[1]):
+        cells[index] = 0
 
 
 class Kernels:
@@ -69,6 +78,9 @@ class Kernels:
 
         @kernel
         def step(
+            claims: Array,
+            worker: int,
+            workers: int,
             table: Array,
             states: Array,
             actions: Array,
@@ -83,12 +95,15 @@ class Kernels:
         ) -> None:
             """An environment's whole step: play, pay, deal on, and show the next mover.
 
-            Each row of `legal` gets the number of legal actions, and then the actions.
+            Each row of `legal` gets the number of legal actions, and then the actions. The first
+            three arguments are those of `threads.share`.
             """
-            rules = table[0]
-            for row in range(len(states)):
+            rules, blocks_done = table[0], 0
+
+            def step_row(row: int) -> None:
                 state = states[row]
-                rewards[row] = 0
+                for seat in range(rules.players):
+                    rewards[row, seat] = 0
                 ended[row] = actions[row] != NO_ACTION and engine.play(rules, state, actions[row])
                 done[row] = state.over
                 if ended[row]:
@@ -99,16 +114,21 @@ class Kernels:
                         engine.next_game(rules, state)
                     elif restart:
                         engine.start_match(rules, state)
-                observation, mask, listed = observations[row], masks[row], legal[row, 1:]
-                for index in range(len(observation)):
-                    observation[index] = 0
-                for index in range(len(mask)):
-                    mask[index] = 0
-                encoder.observe(rules, state, state.to_move, observation)
+                encoder.observe(rules, state, state.to_move, observations[row])
+                mask, listed = masks[row], legal[row, 1:]
                 count = 0 if state.over else engine.legal_actions(rules, state, listed)
                 legal[row, 0] = count
                 for index in range(count):
                     mask[np.uint16(listed[index])] = 1
+
+            for attempt in range(-(-len(states) // BLOCK)):
+                first, last = claim(claims, worker, workers, attempt, len(states))
+                blocks_done += last > first
+                clear(observations, first, last)
+                clear(masks, first, last)
+                for row in range(first, last):
+                    step_row(row)
+            finish(claims, worker, blocks_done)
 
         self.start, self.next_game, self.legal_actions = start, next_game, legal_actions
         self.play, self.scores, self.redeal = play, scores, redeal

@@ -1,0 +1,99 @@
+"""Sharing one kernel call's rows among the cores.
+
+Each thread claims blocks of rows until none is left. The caller never waits for a helper to wake,
+only for a block already begun, so a busy machine costs no more than working alone. Numba's own
+thread pools do wait, and OpenMP's does not survive a fork.
+"""
+
+import os
+import threading
+from collections.abc import Callable
+from queue import SimpleQueue
+from typing import Any, cast
+
+import numba
+import numpy as np
+from numba.extending import intrinsic
+
+from pm_env.compiler import Array, compiled
+
+BLOCK = 32
+# With fewer rows than this for each thread, waking another costs more than it saves.
+_ROWS_A_THREAD = 384
+
+# The claims of a kernel that runs on one thread.
+ALONE = np.zeros(0, np.int64)
+
+_jobs: SimpleQueue[tuple[Callable[..., None], tuple[Any, ...]]] = SimpleQueue()
+_helpers: list[threading.Thread] = []
+
+
+def share(work: Callable[..., None], rows: int, *arguments: Any) -> None:
+    """Call `work(claims, worker, workers, *arguments)` on enough threads for this many rows."""
+    workers = min(numba.config.NUMBA_NUM_THREADS, rows // _ROWS_A_THREAD)
+    if workers <= 1:
+        work(ALONE, 0, 1, *arguments)
+        return
+    while len(_helpers) < workers - 1:
+        _helpers.append(threading.Thread(target=_help, name="pm-env batch", daemon=True))
+        _helpers[-1].start()
+    # A count for each block, and then the number of blocks finished.
+    claims = np.zeros(-(-rows // BLOCK) + 1, np.int64)
+    # Helpers that have not yet taken their last job would be too late for this one as well.
+    if _jobs.empty():
+        for worker in range(1, workers):
+            _jobs.put((work, (claims, worker, workers, *arguments)))
+    work(claims, 0, workers, *arguments)
+
+
+def _help() -> None:
+    while True:
+        work, arguments = _jobs.get()
+        work(*arguments)
+        del arguments
+
+
+def _forget_helpers() -> None:
+    global _jobs
+    _jobs = SimpleQueue()
+    _helpers.clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_helpers)
+
+
+def _atomic_add(_typing: Any, counts: Any, index: Any, amount: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(counts)(context, builder, values[0]).data
+        return builder.atomic_rmw("add", builder.gep(data, [values[1]]), values[2], "seq_cst")
+
+    return numba.int64(counts, numba.int64, numba.int64), generate
+
+
+# Adds to `counts[index]`, and gives its value from before.
+atomic_add = cast(Callable[[Array, int, int], int], intrinsic(_atomic_add))
+
+
+@compiled
+def claim(claims: Array, worker: int, workers: int, attempt: int, rows: int) -> tuple[int, int]:
+    """The rows of a worker's next block, which are none if another worker has claimed it."""
+    blocks = -(-rows // BLOCK)
+    # Neighbours work toward each other, so most rows stay in the same core's cache.
+    if worker % 2 == 0:
+        block = (blocks * worker // workers + attempt) % blocks
+    else:
+        block = (blocks * (worker + 1) // workers - 1 - attempt) % blocks
+    if len(claims) and atomic_add(claims, block, 1) > 0:
+        return 0, 0
+    return block * BLOCK, min(rows, (block + 1) * BLOCK)
+
+
+@compiled
+def finish(claims: Array, worker: int, blocks_done: int) -> None:
+    """Report a worker's blocks as done. The caller's thread then waits for everyone's."""
+    if len(claims):
+        blocks = len(claims) - 1
+        atomic_add(claims, blocks, blocks_done)
+        while worker == 0 and atomic_add(claims, blocks, 0) < blocks:
+            pass

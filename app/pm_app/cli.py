@@ -5,15 +5,16 @@ from typing import NoReturn
 
 import typer
 
-from pm_app.commands import train
 from pm_app.commands.analyse import analyse
 from pm_app.commands.bot import bot
 from pm_app.commands.evaluate import evaluate
+from pm_app.commands.exploit import exploit
 from pm_app.commands.export import export
 from pm_app.commands.hint import hint
 from pm_app.commands.play import play
 from pm_app.commands.replay import replay
 from pm_app.commands.sweep import sweep
+from pm_app.commands.train import train
 
 # The extra that brings each optional package.
 _EXTRAS = {
@@ -38,8 +39,9 @@ def _group() -> None:
     pass
 
 
-app.command()(train.train)
+app.command()(train)
 app.command()(evaluate)
+app.command()(exploit)
 app.command()(export)
 app.command()(play)
 app.command()(hint)

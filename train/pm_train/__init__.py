@@ -8,16 +8,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pm_train.best_response import exploit
     from pm_train.config import Config
     from pm_train.sb3_import import import_sb3
     from pm_train.training import train
     from pm_train.vec_env import BatchVecEnv
 
-__all__ = ["BatchVecEnv", "Config", "import_sb3", "train"]
+__all__ = ["BatchVecEnv", "Config", "exploit", "import_sb3", "train"]
 
 _HOMES = {
     "BatchVecEnv": "vec_env",
     "Config": "config",
+    "exploit": "best_response",
     "import_sb3": "sb3_import",
     "train": "training",
 }

@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 from stable_baselines3.common.callbacks import BaseCallback
 
-from pm_agents import load
+from pm_agents import evaluate, load
+from pm_agents.arena.results import strength_of
 from pm_agents.botfile import BotFile
 from pm_agents.matches import play_rotated
 from pm_agents.network import Network, NetworkBot
@@ -21,6 +22,7 @@ from pm_train.run_folder import Point, Progress, RunFolder
 # Points on the curve, and snapshots for the pool, over a whole run.
 MILESTONES = 20
 CURVE_MATCHES = 240
+FINAL_DEALS = 400
 
 # Called with the share of the budget used, and the progress so far.
 Watcher = Callable[[float, Progress], None]
@@ -57,7 +59,7 @@ class Supervisor(BaseCallback):
             self._pass_milestone()
         self._watch(used, self.progress)
         if used == 1:
-            self.save()
+            self.save(finished=True)
         return used < 1
 
     def _on_rollout_end(self) -> None:
@@ -80,16 +82,18 @@ class Supervisor(BaseCallback):
             if self._milestone % 2 == 0:
                 self._bot_file().save(self._run.past_bot(progress.steps))
 
-    def _bot_file(self) -> BotFile:
+    def _bot_file(self, measured: bool = False) -> BotFile:
+        network = self.model.policy.actor.to_network()
         recipe = {"config": self._config.model_dump(mode="json"), "steps": self.progress.steps}
-        last = self.progress.curve[-1]
-        measured = {"opponent": "greedy", "win_share": last.win_share, "matches": CURVE_MATCHES}
-        strength = {"results": [measured]} if last.steps == self.progress.steps else {}
-        return BotFile(self.model.policy.actor.to_network(), recipe, strength)
+        if not measured:
+            return BotFile(network, recipe)
+        bots = [NetworkBot("learner", network), "greedy"]
+        result = evaluate(bots, game=network.game, deals=FINAL_DEALS, workers=self._config.threads)
+        return BotFile(network, recipe, strength_of(result))
 
-    def save(self) -> None:
+    def save(self, finished: bool = False) -> None:
         self._run.write_checkpoint(self.progress, checkpoint.capture(self.model))
-        self._bot_file().save(self._run.bot)
+        self._bot_file(measured=finished).save(self._run.bot)
         self._saved_at = time.monotonic()
 
     def save_curve(self) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pm_env.errors import InputError, unknown
 from pm_env.files import PathLike, read_json, write_atomic
+from pm_env.registry import make_game
 from pm_env.schema import Json, Schema, readable_up_to
 
 FORMAT_VERSION = 1
@@ -77,16 +78,34 @@ class Fault(Schema):
     view: Json
 
 
-class Evaluation(Schema):
-    """The result of `evaluate`. Printing it gives the tables."""
+class Measurement(Schema):
+    """What every saved result starts with."""
 
-    format: Literal["pm-env evaluation"] = "pm-env evaluation"
+    format: str
     format_version: Annotated[int, readable_up_to(FORMAT_VERSION)] = FORMAT_VERSION
     game: str
     players: int
     rules: Json
     seed: int
     deals: int
+
+    @property
+    def title(self) -> str:
+        return str(make_game(self.game, self.players, self.rules))
+
+    def to_json(self) -> str:
+        return json.dumps(self.model_dump(), indent=2)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """Read a result that was saved as JSON."""
+        return cls.parse(read_json(path, MAX_FILE_BYTES), path)
+
+
+class Evaluation(Measurement):
+    """The result of `evaluate`. Printing it gives the tables."""
+
+    format: Literal["pm-env evaluation"] = "pm-env evaluation"
     complete: bool
     verdict: str
     # Best first.
@@ -109,20 +128,12 @@ class Evaluation(Schema):
             raise unknown("pairing", f"{hero} against {opponent}", found)
         return found[f"{hero} against {opponent}"]
 
-    def to_json(self) -> str:
-        return json.dumps(self.model_dump(), indent=2)
-
     def save(self, path: PathLike) -> None:
         """Write JSON, CSV or an HTML report, as the file's ending says."""
         from pm_agents.arena import report, tables
 
         writers = {".json": Evaluation.to_json, ".csv": tables.as_csv, ".html": report.as_html}
         write_atomic(Path(path).expanduser(), writers[suffix_of(path, SUFFIXES)](self))
-
-    @classmethod
-    def load(cls, path: PathLike) -> Self:
-        """Read what `save` wrote as JSON."""
-        return cls.parse(read_json(path, MAX_FILE_BYTES), path)
 
 
 class UnfinishedError(InputError):
@@ -139,6 +150,13 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, result: Evaluation) -> None:
         super().__init__()
         self.result = result
+
+
+def strength_of(result: Evaluation) -> Json:
+    """The first bot's results, as a bot file's metadata holds them."""
+    kept = {"opponent", "deals", "matches", "win_share", "margin"}
+    pairings = [pairing.model_dump(include=kept) for pairing in result.pairings]
+    return {"seed": result.seed, "results": pairings}
 
 
 def suffix_of(path: PathLike, known: tuple[str, ...]) -> str:

@@ -4,17 +4,24 @@ import shlex
 import sys
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pm_app.commands.options import GameOption, PlayersOption, RulesOption, SeedOption
+
+if TYPE_CHECKING:
+    from pm_train import Config
 
 RUNS = Path("runs")
 
 MinutesOption = Annotated[float | None, typer.Option(help="Train for this long.")]
 StepsOption = Annotated[
     int | None, typer.Option(help="Train for this many steps instead, which is repeatable.")
+]
+SettingsOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Any key of a recipe, as in TOML."),
 ]
 OutOption = Annotated[
     Path | None, typer.Option(help="The run folder. By default, a new one in runs/.")
@@ -23,6 +30,15 @@ OutOption = Annotated[
 
 def new_run_folder() -> Path:
     return RUNS / time.strftime("%Y%m%d-%H%M%S")
+
+
+def read_recipe(config: Path | None, settings: list[str] | None, **flags: object) -> "Config":
+    """The recipe file or the defaults, overridden by `--set` and then by the flags given."""
+    from pm_train.config import Config, read_settings
+
+    given = {key: value for key, value in flags.items() if value is not None}
+    recipe = Config.load(config) if config else Config()
+    return recipe.changed(**read_settings(settings or []) | given)
 
 
 def train(
@@ -37,10 +53,7 @@ def train(
     start_from: Annotated[
         str | None, typer.Option(help="A bot whose weights to start from.")
     ] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Any key of a recipe, as in TOML."),
-    ] = None,
+    settings: SettingsOption = None,
     out: OutOption = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the run in --out, or the latest in runs/.")
@@ -51,13 +64,13 @@ def train(
 ) -> None:
     """Train a bot by self-play, for five minutes unless told otherwise."""
     import pm_train
-    from pm_train.config import read_settings
+    from pm_agents.arena.results import Estimate
+    from pm_agents.botfile import BotFile
 
-    flags = {"game": game, "players": players, "rules": rules, "minutes": minutes, "steps": steps}
-    flags |= {"seed": seed, "device": device, "start_from": start_from}
-    given = {key: value for key, value in flags.items() if value is not None}
-    recipe = pm_train.Config.load(config) if config else pm_train.Config()
-    recipe = recipe.changed(**read_settings(settings or []) | given)
+    recipe = read_recipe(
+        config, settings, game=game, players=players, rules=rules, minutes=minutes, steps=steps,
+        seed=seed, device=device, start_from=start_from,
+    )  # fmt: skip
     folder = out or (_latest_run() if resume else new_run_folder())
     quoted = shlex.quote(str(folder))
     try:
@@ -65,7 +78,11 @@ def train(
     except KeyboardInterrupt:
         print(f"Stopped. To go on: pm-env train --resume --out {quoted}", file=sys.stderr)
         raise typer.Exit(130) from None
-    print(f"Wrote {bot}\nJudge it: pm-env evaluate {quoted} greedy\nPlay it:  pm-env play {quoted}")
+    file = BotFile.load(bot)
+    [result] = file.strength["results"]
+    share, fair = Estimate.parse(result["win_share"]), 1 / file.network.game.players
+    print(f"{bot} wins {share.text('.1%')} of matches against greedy, where {fair:.0%} is fair.")
+    print(f"Judge it: pm-env evaluate {quoted} rollout --deals 100\nPlay it:  pm-env play {quoted}")
 
 
 def _latest_run() -> Path:

@@ -154,7 +154,7 @@ def test_a_runs_checkpoints_play_each_other(command, tmp_path):
     write_bot(tmp_path / "my run/bot.safetensors", games=1)
     out = command("evaluate", "my run", "greedy", "--checkpoints", "--deals", 2, "--json")[1]
     names = {entry["bot"] for entry in json.loads(out)["standings"]}
-    assert len(names) == 9 and {"my run at 1,000 steps", "my run", "greedy"} <= names
+    assert len(names) == 9 and {"step 1,000", "final", "greedy"} <= names
 
 
 @pytest.mark.parametrize(

@@ -163,7 +163,7 @@ def _train_all(
             ),
         ).fit()
         reasons = {
-            result.config["name"]: result.metrics.get("failure") or result.error
+            result.config["name"]: (result.metrics or {}).get("failure") or result.error
             for result in results
             if result.config
         }

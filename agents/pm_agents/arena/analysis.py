@@ -1,13 +1,12 @@
 """What a set of rules is like to play: its length, its choices, its seats and its skill."""
 
-import json
 from collections.abc import Callable
-from typing import Annotated, Literal, Self
+from typing import Literal
 
 import numpy as np
 
 from pm_agents.arena.intervals import mean_interval, median_interval, share_interval
-from pm_agents.arena.results import Estimate, Pairing
+from pm_agents.arena.results import Estimate, Measurement, Pairing
 from pm_agents.arena.summary import games_a_match
 from pm_agents.arena.tables import seat_name
 from pm_agents.arena.tournament import MAX_DEALS, evaluate, progress_bar
@@ -15,17 +14,15 @@ from pm_agents.catalogue import load
 from pm_agents.matches import Tables
 from pm_env.chance import check_seed, generators
 from pm_env.compiler import Array
-from pm_env.files import PathLike, read_json
 from pm_env.game import AnyGame
-from pm_env.schema import Json, Schema, bounded, readable_up_to
+from pm_env.schema import Schema, bounded
 from pm_env.states import new_matches, scores, win_shares
 
-FORMAT_VERSION = 1
 DEFAULT_DEALS = 2000
 
 _BATCH = 1024
 _LENGTH_BINS = 40
-# Unless asked for more, `rollout` simulates about this many moves in all: some ten seconds' worth.
+# By default `rollout` simulates about this many moves in all: 10 to 25 seconds of one core.
 _ROLLOUT_MOVES = 1.5e8
 # Fewer deals than this would say nothing.
 _MIN_ROLLOUT_DEALS = 10
@@ -55,26 +52,13 @@ class SelfPlay(Schema):
     length_counts: list[int]
 
 
-class Analysis(Schema):
+class Analysis(Measurement):
     format: Literal["pm-env analysis"] = "pm-env analysis"
-    format_version: Annotated[int, readable_up_to(FORMAT_VERSION)] = FORMAT_VERSION
-    game: str
-    players: int
-    rules: Json
-    seed: int
-    deals: int
     self_play: list[SelfPlay]
     length_edges: list[int]
     # Each baseline against the one below it, over whole matches.
     skill: list[Pairing]
     findings: list[str]
-
-    def to_json(self) -> str:
-        return json.dumps(self.model_dump(), indent=2)
-
-    @classmethod
-    def load(cls, path: PathLike) -> Self:
-        return cls.parse(read_json(path), path)
 
 
 def analyse(

@@ -6,16 +6,11 @@ from typing import TYPE_CHECKING
 from pm_agents.arena.analysis import Analysis
 from pm_agents.arena.results import Estimate
 from pm_agents.arena.tables import columns, pairing_rows, seat_name
-from pm_env.registry import make_game
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _COLOURS = {"random": "#c77c1e", "greedy": "#1f6fb2", "rollout": "#2a8a5c"}
-
-
-def _title(analysis: Analysis) -> str:
-    return str(make_game(analysis.game, analysis.players, analysis.rules))
 
 
 def as_text(analysis: Analysis) -> str:
@@ -32,7 +27,7 @@ def as_text(analysis: Analysis) -> str:
         ),
     ]
     parts = [
-        f"{_title(analysis)}\nSeed {analysis.seed}, {analysis.deals:,} deals. "
+        f"{analysis.title}\nSeed {analysis.seed}, {analysis.deals:,} deals. "
         "Brackets hold 95% intervals.",
         columns(rows),
         columns(pairing_rows(analysis.skill, analysis.players)) if analysis.skill else "",
@@ -47,7 +42,7 @@ def as_picture(analysis: Analysis, kind: str) -> bytes:
     from matplotlib.ticker import PercentFormatter
 
     figure = Figure(figsize=(11, 3.6), dpi=110, layout="constrained")
-    figure.suptitle(_title(analysis), x=0.01, ha="left", fontweight="bold")
+    figure.suptitle(analysis.title, x=0.01, ha="left", fontweight="bold")
     lengths, seats, skill = figure.subplots(1, 3, width_ratios=[5, 4, 3])
     _draw_lengths(lengths, analysis)
     _draw_seats(seats, analysis)
@@ -84,7 +79,7 @@ def _draw_seats(axes: "Axes", analysis: Analysis) -> None:
 def _draw_skill(axes: "Axes", analysis: Analysis) -> None:
     for place, pairing in enumerate(analysis.skill):
         _draw_estimate(axes, place, pairing.win_share, pairing.hero)
-    labels = [f"{pairing.hero}\nagainst {pairing.opponent}" for pairing in analysis.skill]
+    labels = [f"{pairing.hero}\nagainst\n{pairing.opponent}" for pairing in analysis.skill]
     axes.set_xticks(range(len(labels)), labels)
     axes.set(title="Matches won by skill", xlim=(-0.6, max(1, len(labels)) - 0.4), ylim=(0, 1.03))
     if not labels:

@@ -115,10 +115,10 @@ def trained_game(bot: Bot) -> AnyGame | None:
 
 
 def checkpoints_of(run: str) -> dict[str, Path]:
-    """A run's bots by name: its checkpoints, oldest first and evenly thinned, and its final bot."""
+    """A run's bots by name: its checkpoints, oldest first and evenly thinned, and then "final"."""
     folder = Path(run).expanduser()
     bots = {
-        f"{run} at {int(step[1]):,} steps": file
+        f"step {int(step[1]):,}": file
         for file in sorted(folder.glob("checkpoints/*"))
         if (step := _CHECKPOINT.fullmatch(file.name))
     }
@@ -126,6 +126,6 @@ def checkpoints_of(run: str) -> dict[str, Path]:
         raise InputError(f"{run} has no checkpoints: give a folder made by `pm-env train`")
     final, last = folder / FILE_NAME, next(reversed(bots.values()))
     if final.exists() and not filecmp.cmp(final, last, shallow=False):
-        bots[run] = final
+        bots["final"] = final
     kept = np.linspace(0, len(bots) - 1, MAX_CHECKPOINTS).round()
     return {name: file for index, (name, file) in enumerate(bots.items()) if index in kept}

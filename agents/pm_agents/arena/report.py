@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 
 from pm_agents.arena.results import Estimate, Evaluation
-from pm_agents.arena.tables import heading, method, pairing_rows, seat_name
+from pm_agents.arena.tables import method, pairing_rows, seat_name
 
 _STYLE = Path(__file__).with_name("report.css")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -37,7 +37,7 @@ class _Scale:
 
 
 def as_html(result: Evaluation) -> str:
-    title = escape(heading(result))
+    title = escape(result.title)
     figures = (_ratings, _matrix, _scores, _seats, _pairings) if result.pairings else ()
     rules = _section("Rules", "", f"<pre>{escape(json.dumps(result.rules))}</pre>")
     return f"""<!doctype html>
@@ -58,7 +58,7 @@ def as_html(result: Evaluation) -> str:
 
 def _breakable(name: str) -> str:
     """A name as HTML, which may wrap between the parts of a path."""
-    return "<wbr>".join(map(escape, re.split(r"(?<=\w[/\\.,:])", name)))
+    return "<wbr>".join(map(escape, re.split(r"(?<=\w[/\\.,:])(?!\d)", name)))
 
 
 def _section(title: str, note: str, body: str, kind: str = "") -> str:

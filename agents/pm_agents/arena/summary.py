@@ -142,16 +142,16 @@ def _verdict(names: Sequence[str], order: Sequence[int], shares: Shares, players
     met = {bot: sum(duel is not None for duel in duels[bot].values()) for bot in order}
     subject = max(order, key=met.__getitem__)
     beat, level, lost = (
-        _listed([names[foe] for foe, duel in duels[subject].items() if duel == outcome])
+        [names[foe] for foe, duel in duels[subject].items() if duel == outcome]
         for outcome in (1, 0, -1)
     )
-    name = names[subject]
+    name, rivals = names[subject], ("each of " if len(level) > 1 else "") + _listed(level)
     sentences = [
-        level and f"Too close to call between {name} and {level}: more deals may settle it.",
-        beat and f"{name} is stronger than {beat}.",
-        lost and f"{name} is weaker than {lost}.",
+        (level, f"Too close to call between {name} and {rivals}: more deals may settle it."),
+        (beat, f"{name} is stronger than {_listed(beat)}."),
+        (lost, f"{name} is weaker than {_listed(lost)}."),
     ]
-    return " ".join(filter(None, sentences))
+    return " ".join(sentence for foes, sentence in sentences if foes)
 
 
 def _listed(names: Sequence[str]) -> str:

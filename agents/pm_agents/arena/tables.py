@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from pm_agents.arena.results import Evaluation, Pairing
 from pm_env.captions import printable
-from pm_env.registry import make_game
 
 _FIGURES = ("win_share", "points", "opponent_points", "margin")
 
@@ -16,10 +15,6 @@ def columns(rows: Sequence[Sequence[str]]) -> str:
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
-
-
-def heading(result: Evaluation) -> str:
-    return str(make_game(result.game, result.players, result.rules))
 
 
 def method(result: Evaluation) -> str:
@@ -56,7 +51,7 @@ def pairing_rows(pairings: Sequence[Pairing], players: int) -> list[list[str]]:
 
 
 def as_text(result: Evaluation) -> str:
-    parts = [f"{heading(result)}\n{method(result)} Brackets hold 95% intervals."]
+    parts = [f"{result.title}\n{method(result)} Brackets hold 95% intervals."]
     if result.pairings:
         parts.append(columns(pairing_rows(result.pairings, result.players)))
     if len(result.pairings) > 1:

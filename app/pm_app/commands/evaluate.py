@@ -97,7 +97,7 @@ def _checkpoints_among(specs: Sequence[str]) -> dict[str, str]:
     runs = {spec: checkpoints_of(spec) for spec in specs if Path(spec).expanduser().is_dir()}
     if not runs:
         raise InputError("--checkpoints needs a run folder among the bots")
-    named = {}
+    named: dict[str, str] = {}
     for spec in specs:
         prefix = f"{spec} " if spec in runs and len(runs) > 1 else ""
         named |= {prefix + name: str(bot) for name, bot in runs.get(spec, {spec: spec}).items()}

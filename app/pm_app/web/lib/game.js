@@ -29,6 +29,7 @@ import { between, nullable, optional, whole } from "./schema.js";
  * @property {string} seatsKey the key of a view that has an item for each seat
  * @property {string[]} incidental rules that a network need not have been trained on
  * @property {Reader<Rules>} readRules
+ * @property {(view: Json) => unknown} [statedRules] where they are not simply its `rules`
  * @property {(game: Game<Rules>) => void} checkRules refuses what cannot seat this many players
  * @property {(game: Game<Rules>) => Record<string, number>} sizes those that fields' shapes name
  * @property {(game: Game<Rules>) => number} [summarySize] what a small network reads

@@ -64,7 +64,7 @@ export function readTurn(data) {
   const players = Array.isArray(keys[kind.seatsKey]) ? keys[kind.seatsKey].length : 0;
   const seated = players >= 2 && players <= kind.maxPlayers;
   check(seated, kind.seatsKey, `give a list for each of 2 to ${kind.maxPlayers} seats`);
-  const game = makeGame(kind.name, players, keys.rules);
+  const game = makeGame(kind.name, players, kind.statedRules?.(keys) ?? keys.rules);
   const { state, seat } = kind.readView(game, keys);
   check(!state.over, "to_move", "the match is over, so there is no move to make");
   check(state.toMove === seat, "to_move", `it is not seat ${seat}'s turn; give the mover's view`);

@@ -31,7 +31,7 @@ function slide(root, before, duration) {
 
 /**
  * Bring an element's contents up to date. The focus stays on the control with the same `data-key`, and if
- * that has gone, moves to the one marked `data-next`.
+ * that has gone or cannot be used, moves to the one marked `data-next`.
  * @param {HTMLElement} root @param {Node} content @param {number} [motion] in milliseconds
  */
 export function redraw(root, content, motion = 0) {
@@ -43,7 +43,9 @@ export function redraw(root, content, motion = 0) {
   if (before.size > 0) slide(root, before, motion);
   if (!hadFocus) return;
   const same = all(root, "[data-key]").find((it) => it.dataset.key === focused?.dataset.key);
-  (same ?? all(root, "[data-next]")[0] ?? root).focus({ preventScroll: true });
+  const next = all(root, "[data-next]").at(0);
+  const usable = same && !(same.ariaDisabled === "true" && next?.ariaDisabled === "false");
+  (usable ? same : (next ?? root)).focus({ preventScroll: true });
 }
 
 /** Move the focus to whatever the player should do next. @param {HTMLElement} root */

@@ -3,10 +3,22 @@
 import { check } from "../errors.js";
 import { readToMove } from "../game.js";
 import { ascending, range, repeat, sum } from "../lists.js";
-import { between, listOf, maybe, nullable, oneOf, optional, table, whole } from "../schema.js";
+import {
+  between,
+  isTable,
+  listOf,
+  maybe,
+  nullable,
+  oneOf,
+  optional,
+  plainKeys,
+  table,
+  whole,
+} from "../schema.js";
 import { START } from "./engine.js";
 import { MAX_PACK, MAX_PIECES, MAX_SEATS, signed } from "./rules.js";
 
+/** @import { Json } from "../schema.js" */
 /** @import { State } from "./engine.js" */
 /** @import { Game } from "./rules.js" */
 
@@ -30,6 +42,13 @@ const viewKeys = table({ ...PUBLIC, seat: whole, hand: cards, pieces: boards });
 const positionKeys = table({ ...PUBLIC, hands: listOf(cards, MAX_SEATS), pieces: maybe(boards) });
 const square = optional(nullable(whole));
 const moveKeys = table({ card: whole, from: square, to: square });
+
+/** A view's own `games` overrides that of its rules. @param {Json} view */
+export function statedRules({ rules, games = null }) {
+  return isTable(rules) && games !== null
+    ? { ...plainKeys(rules, "rules"), games: undefined }
+    : rules;
+}
 
 /** @param {unknown} move */
 export const readMove = (move) => moveKeys(move, "");

@@ -1,0 +1,56 @@
+/** The exported site under test, on a static host, with one browser for a whole suite. */
+
+import { readFileSync } from "node:fs";
+import { after } from "node:test";
+import { control, host, launch, options, setUp, visit, yourTurn } from "./browser.js";
+
+export const { SITE, OUT } = process.env;
+export const [PERSON, CHAMPION, GREEDY] = ["person", "champion champion", "champion greedy"];
+
+/** Every card busts at start, so nothing ever moves and every game is a tie. */
+export const TIES = 'games = 2\nhand_size = 1\npieces = 1\ntarget = 5\n[pack]\n"+9" = 3';
+
+const browser = await launch();
+after(() => browser.close());
+const url = process.env.URL ?? `${(await host(SITE)).url}games/`;
+
+export const sampleText = (name) =>
+  readFileSync(new URL(`../samples/${name}`, import.meta.url), "utf8");
+
+/** The page once it has started, by default with instant computers. */
+export async function open(settings = {}) {
+  const page = await visit(browser, url, { storage: options(), ...settings });
+  await page.locator(".setup, .table").waitFor();
+  return page;
+}
+
+export async function deal(page, choices = {}) {
+  await setUp(page, choices);
+  await control(page, "start").click();
+  await yourTurn(page);
+}
+
+export const upload = (page, key, name, contents) =>
+  control(page, key).setInputFiles({ name, mimeType: "", buffer: Buffer.from(contents) });
+
+export function drop(page, name, contents) {
+  return page.evaluate(
+    ([name, base64]) => {
+      const dataTransfer = new DataTransfer();
+      const bytes = Uint8Array.from(atob(base64), (it) => it.charCodeAt(0));
+      dataTransfer.items.add(new File([bytes], name));
+      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    },
+    [name, Buffer.from(contents).toString("base64")],
+  );
+}
+
+export const textOf = (page, selector) => page.locator(selector).first().textContent();
+export const textsOf = (page, selector) => page.locator(selector).allTextContents();
+
+export const rowsOf = (page, selector) =>
+  page
+    .locator(`${selector} tbody tr`)
+    .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
+
+export const numberIn = (text) => parseInt(text.replace("−", "-"));

@@ -1,0 +1,73 @@
+"""The browser edition, as `--format site` writes it, in a real Chromium."""
+
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from arena_tools import write_bot
+from js_tools import run_suite, stand_in_champion
+from pm_app.web import bundle
+from pm_app.web.folder import write_folder
+from pm_env import Replay
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """A folder with the site in `games/`, as on a host that serves other things too."""
+    folder = tmp_path_factory.mktemp("site")
+    write_folder(folder / "games", bundle.site([stand_in_champion(folder)]))
+    write_bot(folder / "bot.safetensors", seed=7)
+    write_bot(folder / "sprinter.safetensors", players=3, target=15)
+    return folder
+
+
+@pytest.fixture
+def drive(node, chromium, site, tmp_path):
+    return lambda suite, **more: run_suite(
+        node, suite, CHROMIUM=chromium, SITE=site, OUT=tmp_path, **more
+    )
+
+
+def test_whole_matches_are_played_and_their_replays_open_in_python(drive, command, tmp_path):
+    drive("page_play")
+    for game in ("plus_minus", "stacks"):
+        replay = tmp_path / f"{game}-replay.json"
+        shown = json.loads((tmp_path / f"{game}-totals.json").read_text())
+        assert Replay.load(replay).totals == shown
+        status, out, _ = command("replay", replay)
+        assert status == 0 and "Zoë" in out
+
+
+def test_bots_rules_and_replays_are_imported_or_refused(drive):
+    drive("page_files")
+
+
+def test_reloads_stats_and_damaged_storage(drive):
+    drive("page_storage")
+
+
+def test_keyboard_screen_reader_and_phone(drive):
+    drive("page_access")
+
+
+def test_play_web_serves_the_chosen_bot_until_ctrl_c(drive, site):
+    arguments = ["play", site / "sprinter.safetensors", "--web", "--port", "0", "--no-browser"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "pm_app", *arguments],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        # A shell that runs the tests in the background has them ignore Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as server:
+        try:
+            url = next(line for line in server.stdout if line.startswith("Play at")).split()[2]
+            assert url.startswith("http://127.0.0.1:")
+            drive("page_served", URL=url)
+            server.send_signal(signal.SIGINT)
+            assert (server.wait(60), server.stdout.read()) == (0, "")
+        finally:
+            server.kill()

@@ -26,7 +26,11 @@ def home(tmp_path_factory):
 @pytest.fixture(scope="module")
 def sources(tmp_path_factory):
     wheel = build_wheel(tmp_path_factory.mktemp("build"))
-    return {"wheel": wheel.as_uri(), "git": f"git+{ROOT.as_uri()}"}
+    # The pip that comes with Python 3.11 refuses a git URL with no host.
+    return {
+        "wheel": wheel.as_uri(),
+        "git": ROOT.as_uri().replace("file://", "git+file://localhost"),
+    }
 
 
 def install(home, requirement):

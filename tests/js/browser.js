@@ -9,6 +9,8 @@ import { chromium } from "playwright-core";
 
 export const PHONE = { viewport: { width: 390, height: 780 }, hasTouch: true };
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+// Painting is most of what a test costs.
+const SMALL = { viewport: { width: 520, height: 700 } };
 
 export function launch() {
   return chromium.launch({
@@ -22,7 +24,7 @@ export function launch() {
  * and any request that leaves its own server.
  */
 export async function visit(browser, url, { storage = {}, before, seed = 1, ...screen } = {}) {
-  const context = await browser.newContext({ ...DESKTOP, reducedMotion: "reduce", ...screen });
+  const context = await browser.newContext({ ...SMALL, reducedMotion: "reduce", ...screen });
   context.setDefaultTimeout(60_000);
   await context.addInitScript(
     ([stored, state]) => {

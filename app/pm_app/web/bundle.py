@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 from collections.abc import Sequence
-from importlib.metadata import version
+from importlib.metadata import distribution
 from pathlib import Path
 
 from pm_agents.botfile import BotFile
@@ -21,13 +21,14 @@ _GENERATED = "// Written by `pm-env export`.\n"
 
 def package(bot: Exportable) -> Files:
     """A dependency-free ES module package that holds the bot."""
-    files = _library([bot]) | _read("package", "*")
+    files = _library([bot]) | _read("package")
     games = bot.games or [make_game(name) for name in GAMES]
     examples = ",\n".join(f"  {json.dumps(example)}" for example in example_positions(games))
     plays = "".join(f"- {game}\n" for game in bot.games) or "- Both games, with any rules\n"
+    installed = distribution("pm-env")
     description = {
         "name": "pm-env-bot",
-        "version": version("pm-env"),
+        "version": installed.version,
         "description": f"A card-playing bot exported from pm-env: {bot.name}",
         "license": "MIT",
         "type": "module",
@@ -38,6 +39,7 @@ def package(bot: Exportable) -> Files:
     return files | {
         "index.d.ts": (_HERE / "lib" / "index.d.ts").read_bytes(),
         "examples.js": f"{_GENERATED}export const examples = [\n{examples},\n];\n".encode(),
+        "LICENSE": (installed.read_text("licenses/LICENSE") or "MIT\n").encode(),
         "package.json": f"{json.dumps(description, indent=2)}\n".encode(),
         "README.md": files["README.md"] + f"\n## What this bot plays\n\n{plays}".encode(),
     }
@@ -45,12 +47,12 @@ def package(bot: Exportable) -> Files:
 
 def site(bots: Sequence[Exportable]) -> Files:
     """The browser edition, with the first bot as the opponent that it offers first."""
-    folders = {"lib": _library(_distinct(bots)), "page": _read("page", "*")}
+    folders = {"lib": _library(_distinct(bots)), "page": _read("page")}
     files = {f"{name}/{path}": data for name, it in folders.items() for path, data in it.items()}
     return files | {"index.html": (_HERE / "index.html").read_bytes()}
 
 
-def _read(folder: str, pattern: str) -> Files:
+def _read(folder: str, pattern: str = "[!.]*") -> Files:
     paths = sorted(path for path in (_HERE / folder).rglob(pattern) if path.is_file())
     return {path.relative_to(_HERE / folder).as_posix(): path.read_bytes() for path in paths}
 

@@ -2,7 +2,7 @@
 
 import { TABLES } from "../lib/exported.js";
 import { range } from "../lib/lists.js";
-import { KINDS, makeGame } from "../lib/registry.js";
+import { makeGame } from "../lib/registry.js";
 import { button, byId, h, radios, select } from "./dom.js";
 import { computerFor, fitting, forget, opponents } from "./opponents.js";
 import { notify, reasonOf, redraw } from "./screen.js";
@@ -17,6 +17,19 @@ import { allOf, presetTitle } from "./words.js";
 /** @import { Seat } from "./session.js" */
 
 const MAX_SEATS = 6;
+
+/**
+ * The game for as many of these players as its rules can seat.
+ * @param {string} name @param {number} players @param {Json} rules @returns {Game}
+ */
+function seating(name, players, rules) {
+  try {
+    return makeGame(name, players, rules);
+  } catch (error) {
+    if (players === 2) throw error;
+    return seating(name, players - 1, rules);
+  }
+}
 
 export class Setup {
   /** @type {{name: string, person: boolean, wanted?: Computer}[]} A name is "" until it is typed. */
@@ -58,16 +71,10 @@ export class Setup {
     this.game = game;
   }
 
-  /** Take up a rules file, for as many of the present players as it seats. @param {Json} rules @param {string} label */
+  /** Take up a rules file. @param {Json} rules @param {string} label */
   useRules(rules, label) {
-    let game = makeGame(rules.game, 2, rules);
-    try {
-      game = makeGame(rules.game, this.game.players, rules);
-    } catch {
-      // These rules seat fewer players than are at the table.
-    }
-    this.#houseRules.set(label, game);
-    [this.game, this.#variant] = [game, label];
+    [this.game, this.#variant] = [seating(rules.game, this.game.players, rules), label];
+    this.#houseRules.set(label, this.game);
   }
 
   /** One person against this computer in every other seat. @param {Computer} wanted */
@@ -88,29 +95,24 @@ export class Setup {
     }));
   }
 
-  /** @param {string} name @param {number} players @param {unknown} rules @param {string} variant */
-  #change(name, players, rules, variant = this.#variant) {
+  /** @param {number} players @param {Json} [keys] the rules that change */
+  #change(players, keys = {}) {
     try {
-      [this.game, this.#variant] = [makeGame(name, players, rules), variant];
+      this.game = makeGame(this.game.kind.name, players, { ...this.game.rules, ...keys });
     } catch (error) {
       notify(`These rules cannot seat ${players} players: ${reasonOf(error)}.`);
     }
     this.show();
   }
 
-  /** @param {string} name */
-  #chooseGame(name) {
-    const { firstPreset } = SKINS[name];
-    const players = Math.min(this.game.players, KINDS[name].maxPlayers);
-    this.#change(name, players, firstPreset, firstPreset);
-  }
-
-  /** @param {string} variant */
-  #chooseVariant(variant) {
-    const { kind, players, rules } = this.game;
-    const kept = Object.entries(rules).filter(([key]) => skinOf(this.game).keptRules.includes(key));
-    const wanted = this.#houseRules.get(variant)?.rules ?? { variant, ...Object.fromEntries(kept) };
-    this.#change(kind.name, players, wanted, variant);
+  /** @param {string} name the game's @param {string} variant */
+  #choose(name, variant) {
+    const kept = Object.entries(this.game.rules).filter(([key]) =>
+      SKINS[name].keptRules.includes(key),
+    );
+    const rules = this.#houseRules.get(variant)?.rules ?? { variant, ...Object.fromEntries(kept) };
+    [this.game, this.#variant] = [seating(name, this.game.players, rules), variant];
+    this.show();
   }
 
   #rulesSection() {
@@ -119,7 +121,9 @@ export class Setup {
     /** @type {[string, string][]} */
     const variants = Object.keys(TABLES[kind.name].presets).map((it) => [it, presetTitle(it)]);
     for (const [label] of house) variants.push([label, label]);
-    const versions = select("variant", variants, this.#variant, (it) => this.#chooseVariant(it));
+    const versions = select("variant", variants, this.#variant, (it) =>
+      this.#choose(kind.name, it),
+    );
     const note = this.#houseRules.has(this.#variant)
       ? "Your own version. Rules, in the menu, explains it."
       : skin.presetNotes[this.#variant];
@@ -128,12 +132,12 @@ export class Setup {
       {},
       h("h2", {}, "The game"),
       h("div", {}, h("label.field", {}, h("span", {}, "Version"), versions), h("p.note", {}, note)),
-      skin.ruleControls(rules, (keys) => this.#change(kind.name, players, { ...rules, ...keys })),
+      skin.ruleControls(rules, (keys) => this.#change(players, keys)),
     );
   }
 
   #playersSection() {
-    const { kind, players, rules } = this.game;
+    const { kind, players } = this.game;
     /** @param {number} place @param {Partial<Seat>} change */
     const reseat = (place, { name, computer }) => {
       const seat = this.#seats[place];
@@ -153,7 +157,7 @@ export class Setup {
         "How many",
         counts.map((count) => [count, count]),
         String(players),
-        (count) => this.#change(kind.name, Number(count), rules),
+        (count) => this.#change(Number(count)),
       ),
       seatsEditor(this.game, this.seats(), reseat, false),
       untrained && h("p.note", {}, "No trained player knows this game, but Greedy can play it."),
@@ -225,7 +229,9 @@ export class Setup {
       {},
       h("h1", {}, game.kind.title),
       this.#resumeBanner(),
-      radios("games", "Which game", games, game.kind.name, (name) => this.#chooseGame(name)),
+      radios("games", "Which game", games, game.kind.name, (name) =>
+        this.#choose(name, SKINS[name].firstPreset),
+      ),
       h(
         "div.paper.choices",
         {},
@@ -235,7 +241,7 @@ export class Setup {
           "div.row.go",
           {},
           button("start", "Deal the cards", () => start(false), { class: { main: true } }),
-          button("watch", "Watch computers play", () => start(true)),
+          button("watch", "Watch computers", () => start(true)),
         ),
       ),
       this.#filesSection(),

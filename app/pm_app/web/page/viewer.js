@@ -85,7 +85,7 @@ export class Viewer {
       moves: round.moves.slice(0, played),
       names: match.names,
       levels: match.names.map(() => null),
-      ended: round.ended && intended === null,
+      ended: state.over || (round.ended && intended === null),
       viewer: state.toMove,
       chosen: null,
       intended,

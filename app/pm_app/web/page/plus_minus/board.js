@@ -85,7 +85,12 @@ function track(scene, seat) {
     Math.ceil((target - 1) / Math.ceil((target - 1) / most));
   return h(
     "div.track",
-    { "aria-hidden": true, "--wide": columns(WIDEST_ROW), "--narrow": columns(NARROW_ROW) },
+    {
+      class: { long: target - 1 > WIDEST_ROW },
+      "aria-hidden": true,
+      "--wide": columns(WIDEST_ROW),
+      "--narrow": columns(NARROW_ROW),
+    },
     squares[START],
     h("div.squares", {}, squares.slice(1, target)),
     squares[target],
@@ -108,7 +113,7 @@ function lane(scene, seat) {
         "p.figures",
         {},
         h("span.held", {}, counted(state.cardsLeft[seat], "card")),
-        h("span", {}, " Game ", h("b", {}, figure(score(game, state, seat)))),
+        h("span", {}, " Points ", h("b", {}, figure(score(game, state, seat)))),
         h("span", {}, " Total ", h("b", {}, figure(state.totals[seat]))),
       ),
     ),

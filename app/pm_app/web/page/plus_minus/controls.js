@@ -117,7 +117,7 @@ function hand({ game, state, names, viewer, chosen, intended, turn }) {
       class: { chosen: isLifted },
       "data-key": `card-${index}`,
       "data-motion": `hand-${card}`,
-      "data-next": chosen === null && index === Math.max(first, 0),
+      "data-next": chosen === null && !intended && index === Math.max(first, 0),
       "aria-pressed": isLifted,
       "aria-disabled": !playable.has(card),
       onclick: choose,

@@ -123,7 +123,7 @@ export const stacksSkin = {
       game.rules.mistakes && "WRONG is on",
       state.movesLeft <= CLOCK_SHOWN_FROM && `${counted(state.movesLeft, "move")} left`,
     ];
-    const detail = details.filter(Boolean).join(" · ") || "First out of cards wins";
+    const detail = details.filter(Boolean).join(" · ");
     return [game.preset ? presetTitle(game.preset) : "House rules", detail];
   },
 

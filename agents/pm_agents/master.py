@@ -11,7 +11,7 @@ from pm_agents.utility import utilities
 from pm_env.chance import generators
 from pm_env.compiler import Array
 from pm_env.game import AnyGame
-from pm_env.states import legal_actions
+from pm_env.states import legal_actions, redeals
 
 DEFAULT_BUDGET = 20_000
 MAX_BUDGET = 10**9
@@ -26,9 +26,9 @@ _BUDGET_A_REDEAL, _MOST_REDEALS = 20, 20_000
 # cost most. Both were fitted to long playouts of Plus & Minus positions.
 _WORTH_OF_LOG_PROBABILITY = 0.006
 _LEAST_DOUBT, _MOST_DOUBT, _DOUBT_TIMES_TURNS = 0.02, 0.06, 0.2
-# A move leaves the race when the utility to be expected from it falls below this, times the turns
-# that a playout lasts, over the root of the budget.
-_NEGLIGIBLE, _MOST_TURNS = 0.1, 8
+# A move leaves the race when the utility to be expected from it falls below this, times the moves
+# in a playout, over the root of the budget.
+_NEGLIGIBLE, _LONG_PLAYOUT = 0.05, 20
 
 
 class Master(Bot):
@@ -65,15 +65,20 @@ class Master(Bot):
             prior = _WORTH_OF_LOG_PROBABILITY * np.log(
                 self._guide._probabilities(game, state, rng[None])
             )
-        worth, variance = prior.copy(), np.full(len(actions), _MOST_DOUBT**2)
-        racing = self._contenders(
-            np.argsort(-prior, kind="stable")[:_MOST_CANDIDATES], worth, variance
-        )
+        racing = np.argsort(-prior, kind="stable")[:_MOST_CANDIDATES]
+        seed = int(rng[0])
+        rng[:] = generators(seed, "next search", 1)[0]
+
+        # One playout shows how long the rest of the game is, and so what searching is worth.
+        dealt = redeals(game, state, seat, generators(seed, "trial", 1))
+        length = int(play_out(game, self._guide, dealt, actions[racing[:1]]).action_counts[0])
+        doubt = np.clip(_DOUBT_TIMES_TURNS * game.players / length, _LEAST_DOUBT, _MOST_DOUBT)
+        negligible = _NEGLIGIBLE * min(length, _LONG_PLAYOUT) / self._budget**0.5
+        worth, variance = prior.copy(), np.full(len(actions), doubt**2)
+        racing = _contenders(racing, worth, variance, negligible)
         if len(racing) == 1:
             return worth, variance
 
-        seed = int(rng[0])
-        rng[:] = generators(seed, "next search", 1)[0]
         count = min(max(_FIRST_DEALS, self._budget // _BUDGET_A_REDEAL), _MOST_REDEALS)
         belief = infer(game, self._guide._network_for(game), state, count, seed)
         results, spent, deals = np.empty((0, len(racing))), belief.cost, _FIRST_DEALS
@@ -82,32 +87,28 @@ class Master(Bot):
             ended = play_out(game, self._guide, dealt, actions[racing])
             outcomes = utilities(game, ended.states, ended.ended, _WIN_WEIGHT)[:, seat]
             results = np.concatenate([results, outcomes.reshape(len(dealt), -1)])
-
-            length = ended.action_counts.mean()
-            turns = length / game.players
-            doubt = np.clip(_DOUBT_TIMES_TURNS / turns, _LEAST_DOUBT, _MOST_DOUBT)
             weights = belief.weights(len(results))
             worth[racing], variance[racing] = _estimate(prior[racing], doubt, results, weights)
-            kept = np.isin(racing, self._contenders(racing, worth, variance, turns))
+            kept = np.isin(racing, _contenders(racing, worth, variance, negligible))
             racing, results = racing[kept], results[:, kept]
 
             spent += int(ended.action_counts.sum())
-            affordable = (self._budget - spent) / (length * len(racing))
+            affordable = (self._budget - spent) / (ended.action_counts.mean() * len(racing))
             deals = min(len(results) // 2, _MOST_DEALS_A_ROUND, int(affordable))
         # The race's winner stands, whatever was believed of the moves that dropped out earlier.
         beaten = np.setdiff1d(np.arange(len(actions)), racing)
         worth[beaten] = np.minimum(worth[beaten], worth[racing].max() - np.sqrt(variance[beaten]))
         return worth, variance
 
-    def _contenders(self, racing: Array, worth: Array, variance: Array, turns: float = 1) -> Array:
-        """The leader, and the moves whose expected improvement on it is worth more playouts."""
-        leader = racing[worth[racing].argmax()]
-        error = np.sqrt(variance[racing] + variance[leader])
-        gap = np.minimum((worth[leader] - worth[racing]) / error, 10)
-        improvement = error * (np.exp(-(gap**2) / 2) / np.sqrt(2 * np.pi) - gap * ndtr(-gap))
-        negligible = _NEGLIGIBLE * min(turns, _MOST_TURNS) / self._budget**0.5
-        kept: Array = racing[(racing == leader) | (improvement > negligible)]
-        return kept
+
+def _contenders(racing: Array, worth: Array, variance: Array, negligible: float) -> Array:
+    """The leader, and the moves whose expected improvement on it is worth more playouts."""
+    leader = racing[worth[racing].argmax()]
+    error = np.sqrt(variance[racing] + variance[leader])
+    gap = np.minimum((worth[leader] - worth[racing]) / error, 10)
+    improvement = error * (np.exp(-(gap**2) / 2) / np.sqrt(2 * np.pi) - gap * ndtr(-gap))
+    kept: Array = racing[(racing == leader) | (improvement > negligible)]
+    return kept
 
 
 def _estimate(prior: Array, doubt: float, results: Array, weights: Array) -> tuple[Array, Array]:

@@ -29,31 +29,31 @@ class Config(Schema):
 
     minutes: Annotated[float, Field(gt=0, le=1e6)] | None = None
     steps: Annotated[Whole, Field(ge=1, le=10**12)] | None = None
-    seed: Whole = Field(0, ge=0, lt=2**64)
+    seed: Whole = Field(default=0, ge=0, lt=2**64)
     device: str = "cpu"
     threads: Annotated[Whole, Field(ge=1, le=256)] | None = None
     bfloat16: bool | None = None
-    checkpoint_seconds: float = Field(10, ge=0)
+    checkpoint_seconds: float = Field(default=10, ge=0)
 
-    trunk: Widths = Field([128])
-    scorer: Widths = Field([64, 64])
-    critic: Widths = Field([128, 128])
+    trunk: Widths = Field(default=[128])
+    scorer: Widths = Field(default=[64, 64])
+    critic: Widths = Field(default=[128, 128])
     critic_sees_hidden: bool = True
     start_from: str | None = None
 
-    envs: Whole = Field(1024, ge=2, le=65536)
-    rollout_steps: Whole = Field(8, ge=1, le=4096)
-    minibatch: Whole = Field(2048, ge=2, le=65536)
-    epochs: Whole = Field(1, ge=1, le=100)
-    learning_rate: float = Field(0.02, gt=0)
+    envs: Whole = Field(default=1024, ge=2, le=65536)
+    rollout_steps: Whole = Field(default=8, ge=1, le=4096)
+    minibatch: Whole = Field(default=2048, ge=2, le=65536)
+    epochs: Whole = Field(default=1, ge=1, le=100)
+    learning_rate: float = Field(default=0.02, gt=0)
     gamma: Share = 1.0
     gae_lambda: Share = 0.7
-    clip_range: float = Field(0.2, gt=0)
-    entropy: float = Field(0.06, ge=0)
-    final_entropy: float = Field(0.02, ge=0)
+    clip_range: float = Field(default=0.2, gt=0)
+    entropy: float = Field(default=0.06, ge=0)
+    final_entropy: float = Field(default=0.02, ge=0)
     win_weight: Share = 0.25
 
-    pool_size: Whole = Field(8, ge=1, le=64)
+    pool_size: Whole = Field(default=8, ge=1, le=64)
     pool_share: Share = 0.1
     opponents: list[str] = Field(default_factory=list, max_length=64)
     opponent_share: Share = 0.5

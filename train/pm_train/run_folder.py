@@ -38,8 +38,8 @@ class Progress(Schema):
 
     format: Literal["pm-env checkpoint"] = "pm-env checkpoint"
     format_version: Annotated[int, readable_up_to(FORMAT_VERSION)] = FORMAT_VERSION
-    steps: Whole = Field(0, ge=0)
-    seconds: float = Field(0.0, ge=0)
+    steps: Whole = Field(default=0, ge=0)
+    seconds: float = Field(default=0.0, ge=0)
     curve: list[Point] = Field(default_factory=list)
 
 

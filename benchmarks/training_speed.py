@@ -1,0 +1,58 @@
+"""A minute of `pm-env train` on its defaults, beside a minute of default MaskablePPO.
+
+The peer trains against `greedy` on the single-seat environment. Ours never meets `greedy`.
+"""
+
+import argparse
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pm_agents
+import pm_env
+import pm_train
+from pm_train.run_folder import RunFolder
+
+
+def ours(folder: Path, minutes: float) -> tuple[float, Path]:
+    command = ["train", "--minutes", str(minutes), "--out", str(folder / "ours")]
+    subprocess.run([sys.executable, "-m", "pm_app", *command], check=True, capture_output=True)
+    progress = RunFolder(folder / "ours").read_checkpoint()[0]
+    return progress.steps / progress.seconds, folder / "ours"
+
+
+def peer(folder: Path, minutes: float) -> tuple[float, Path]:
+    from sb3_contrib import MaskablePPO
+
+    env = pm_env.make_single_seat("plus_minus", opponents=pm_agents.load("greedy", seed=0))
+    model = MaskablePPO("MlpPolicy", env, seed=0)
+    started = time.perf_counter()
+    model.learn(10**9, lambda *_: time.perf_counter() - started < 60 * minutes)
+    rate = model.num_timesteps / (time.perf_counter() - started)
+    pm_train.import_sb3(model, env, folder / "peer.safetensors")
+    return rate, folder / "peer.safetensors"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=1)
+    minutes = parser.parse_args().minutes
+    with tempfile.TemporaryDirectory() as folder:
+        runs = {"pm-env train": ours(Path(folder), minutes)}
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+        runs["default MaskablePPO"] = peer(Path(folder), minutes)
+        for name, (rate, bot) in runs.items():
+            [result] = pm_agents.evaluate([bot, "greedy"], deals=2000, seed=1).pairings
+            print(
+                f"{name:20} {rate:8,.0f} steps/s  {rate / runs['default MaskablePPO'][0]:5.1f}×  "
+                f"wins {result.win_share.text('.1%')} against greedy"
+            )
+    gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
+    print(f"peak memory of pm-env train: {gigabytes:.2f} GB")
+
+
+if __name__ == "__main__":
+    main()

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { VIEW, fromPackage, library } from "./package_tools.js";
+import { VIEW, fromPackage, library, readJson, sample } from "./package_tools.js";
 
 const { legalMoves, loadBot, newMatch, readReplay } = library;
 const { BOT, OUT, PACKAGE } = process.env;
@@ -40,6 +40,17 @@ test("a bot loads from a path, a URL, a Blob or bytes", async () => {
   await assert.rejects(loadBot("champoin"), /did you mean "champion"/);
   await assert.rejects(loadBot({ dificulty: "easy" }), /did you mean "difficulty"/);
   await assert.rejects(loadBot({ difficulty: "hard" }), { field: "difficulty" });
+});
+
+test("the committed bot files keep giving their recorded moves", async () => {
+  for (const game of ["plus_minus", "stacks"]) {
+    const bot = await loadBot(sample(`bot-${game}-v1.safetensors`));
+    const recorded = readJson(sample(`bot-${game}-v1-moves.json`));
+    assert.deepEqual(
+      recorded.map(([view]) => [view, bot.act(view)]),
+      recorded,
+    );
+  }
 });
 
 test("a bot refuses a game that it has no network for", async () => {

@@ -45,11 +45,10 @@ test("a bot loads from a path, a URL, a Blob or bytes", async () => {
 test("the committed bot files keep giving their recorded moves", async () => {
   for (const game of ["plus_minus", "stacks"]) {
     const bot = await loadBot(sample(`bot-${game}-v1.safetensors`));
-    const recorded = readJson(sample(`bot-${game}-v1-moves.json`));
-    assert.deepEqual(
-      recorded.map(([view]) => [view, bot.act(view)]),
-      recorded,
-    );
+    for (const [view, move, probability] of readJson(sample(`bot-${game}-v1-moves.json`))) {
+      assert.deepEqual(bot.act(view), move);
+      assert.ok(Math.abs(bot.rank(view)[0].probability - probability) < 1e-4);
+    }
   }
 });
 

@@ -12,8 +12,13 @@ from pm_train.config import Config
 from pm_train.training import train
 
 DEFAULT_DEALS = 2000
-# A trained network needs only nudging, and a new critic's first advice is poor.
-_FINE_TUNING = {"learning_rate": 0.004, "entropy": 0.03, "final_entropy": 0.01}
+# A trained network is too sure of its moves to find better ones, so it starts out softened.
+_FINE_TUNING = {
+    "start_temperature": 4,
+    "learning_rate": 0.01,
+    "entropy": 0.1,
+    "final_entropy": 0.01,
+}
 
 
 class Exploitation(Measurement):

@@ -40,6 +40,7 @@ class Config(Schema):
     critic: Widths = Field(default=[128, 128])
     critic_sees_hidden: bool = True
     start_from: str | None = None
+    start_temperature: float = Field(default=1, ge=0.01)
 
     envs: Whole = Field(default=1024, ge=2, le=65536)
     rollout_steps: Whole = Field(default=8, ge=1, le=4096)

@@ -45,7 +45,11 @@ def train(
     opponents = [load(name) for name in config.opponents]
     for opponent in opponents:
         opponent._check(game)
-    start = None if config.start_from is None else _starting_network(config.start_from, game)
+    start = (
+        None
+        if config.start_from is None
+        else _starting_network(config.start_from, config.start_temperature, game)
+    )
     architecture = start.architecture if start else _architecture(config, game)
 
     # Imported last, so that a mistake above is reported without waiting for torch.
@@ -74,9 +78,12 @@ def _architecture(config: Config, game: AnyGame) -> Architecture:
     )
 
 
-def _starting_network(name: str, game: AnyGame) -> Network:
+def _starting_network(name: str, temperature: float, game: AnyGame) -> Network:
     bot = load(name)
     if not isinstance(bot, NetworkBot) or not bot._network_for(game).architecture.scorer:
         raise InputError(f"start_from: {name} has no network that `pm-env train` made")
     bot._check(game)
-    return bot._network_for(game)
+    network = bot._network_for(game)
+    last = f"scorer.{len(network.architecture.scorer) - 2}.weight"
+    softened = network.tensors | {last: network.tensors[last] / temperature}
+    return Network(network.game, network.architecture, softened)

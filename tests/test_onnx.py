@@ -11,6 +11,7 @@ import pytest
 from move_rows import move_rows
 from onnx_tools import ask, description_of, feeds, open_session, random_bot, ranked, real_views, run
 from pm_agents.botfile import BotFile
+from pm_agents.champions import champion_path
 from pm_agents.network import NetworkBot
 from pm_env import InputError, states
 from pm_env.plus_minus.game import PlusMinus
@@ -62,12 +63,17 @@ def exported(folder, bot_file, **options):
     return folder / "bot.onnx"
 
 
+def champion(game):
+    """Its logits are far larger than a random network's, so rounding shows."""
+    return BotFile.load(champion_path(game))
+
+
 @pytest.mark.parametrize(
-    "setting", [SETTINGS["plus_minus-standard"], SETTINGS["stacks-factors"]], ids=["pm", "stacks"]
+    ("name", "bot_for"), [("plus_minus-standard", champion), ("stacks-factors", random_bot)]
 )
-def test_exported_onnx_agrees_with_the_bot_on_10000_positions(setting, tmp_path, request):
+def test_exported_onnx_agrees_with_the_bot_on_10000_positions(name, bot_for, tmp_path, request):
     """Fault: an export that disagrees with its model, or that the web runtime refuses."""
-    bot_file, views = random_bot(game_for(setting)), real_views(setting, 10_000)
+    bot_file, views = bot_for(game_for(SETTINGS[name])), real_views(SETTINGS[name], 10_000)
     views[::5] = map(with_top_card, views[::5])
     expected = ranked(bot_file.network, views)
     session = open_session(exported(tmp_path, bot_file))

@@ -104,6 +104,10 @@ def _logits(network: Network, encoding: Encoding) -> Tensor:
     def layer(part: str, index: int, values: Tensor) -> Tensor:
         if index > 0:
             values = Tensor(architecture.activation.title(), values)
+        if part == "scorer" and index == len(architecture.scorer) - 2:
+            # Trained logits can share an offset of hundreds, which would cost float32 its last
+            # digits. Softmax does not see the offset, so it is taken out first.
+            values = values - values.sum(1)[:, None] / game.action_count
         name = f"{part}.{index}"
         return values @ network.tensors[f"{name}.weight"].T + network.tensors[f"{name}.bias"]
 

@@ -24,7 +24,7 @@ _BUDGET_A_REDEAL, _MOST_REDEALS = 20, 20_000
 # Before any playout, a move is believed to be worth this much utility for each unit of its log
 # probability. The doubt about that grows as the game nears its end, where the network's errors
 # cost most. Both were fitted to long playouts of Plus & Minus positions.
-_WORTH_OF_LOG_PROBABILITY = 0.006
+_WORTH_OF_LOG_PROBABILITY = 0.007
 _LEAST_DOUBT, _MOST_DOUBT, _DOUBT_TIMES_TURNS = 0.02, 0.06, 0.2
 # A move leaves the race when the utility to be expected from it falls below this, times the moves
 # in a playout, over the root of the budget.

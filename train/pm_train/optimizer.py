@@ -21,7 +21,7 @@ class MuonAdam(torch.optim.Optimizer):
         super().__init__(matrices + rest, {"lr": lr})
         adam = torch.optim.Adam(rest, eps=1e-6, fused=True)
         muon = torch.optim.Muon(
-            [{"params": matrices}], weight_decay=0.01, momentum=0.9, adjust_lr_fn="match_rms_adamw"
+            [{"params": matrices}], weight_decay=0.1, momentum=0.9, adjust_lr_fn="match_rms_adamw"
         )
         self._parts = ((muon, 1.0), (adam, 0.5))
         adam.state = muon.state = self.state

@@ -16,6 +16,9 @@ from pm_train.optimizer import MuonAdam
 
 # Finite, so that an illegal action's zero probability times its logarithm is zero.
 _ILLEGAL = -1e30
+# Nothing else holds the logits' common level near zero. Left to drift it reaches the hundreds, where
+# bfloat16 cannot tell one move from another.
+_DRIFT_PENALTY = 1e-4
 
 
 class Perceptron(nn.ModuleList):
@@ -48,7 +51,13 @@ class Actor(nn.Module):
         rows, actions = len(context), self.game.action_count
         table = torch.full(((rows + 1) * actions,), _ILLEGAL, device=context.device)
         logits = table.scatter(0, encoded.cells, scores.flatten().float())
-        return logits.view(-1, actions)[:rows].log_softmax(dim=1)
+        logits = logits.view(-1, actions)[:rows]
+        level = logits.amax(dim=1, keepdim=True)
+        if level.requires_grad:
+            # The gradient of a penalty on its square, for which the inherited update has no place.
+            pull = 2 * _DRIFT_PENALTY * level.detach() / rows
+            level.register_hook(lambda gradient: gradient + pull)  # type: ignore[no-untyped-call]
+        return (logits - level).log_softmax(dim=1)
 
     def to_network(self) -> Network:
         tensors = {name: weight.detach().cpu().numpy() for name, weight in self.named_parameters()}

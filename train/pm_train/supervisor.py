@@ -14,6 +14,7 @@ from pm_agents.network import Network, NetworkBot
 from pm_env.files import write_atomic
 from pm_env.states import win_shares
 from pm_train import checkpoint
+from pm_train.calibration import calibrated
 from pm_train.config import Config
 from pm_train.curve import draw_curve
 from pm_train.ppo import SelfPlayPPO
@@ -82,18 +83,19 @@ class Supervisor(BaseCallback):
             if self._milestone % 2 == 0:
                 self._bot_file().save(self._run.past_bot(progress.steps))
 
-    def _bot_file(self, measured: bool = False) -> BotFile:
+    def _bot_file(self, finished: bool = False) -> BotFile:
         network = self.model.policy.actor.to_network()
         recipe = {"config": self._config.model_dump(mode="json"), "steps": self.progress.steps}
-        if not measured:
+        if not finished:
             return BotFile(network, recipe)
+        network = calibrated(network)
         bots = [NetworkBot("learner", network), "greedy"]
         result = evaluate(bots, game=network.game, deals=FINAL_DEALS, workers=self._config.threads)
         return BotFile(network, recipe, strength_of(result))
 
     def save(self, finished: bool = False) -> None:
         self._run.write_checkpoint(self.progress, checkpoint.capture(self.model))
-        self._bot_file(measured=finished).save(self._run.bot)
+        self._bot_file(finished).save(self._run.bot)
         self._saved_at = time.monotonic()
 
     def save_curve(self) -> None:

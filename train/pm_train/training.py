@@ -8,6 +8,7 @@ from pm_agents.network import Architecture, Network, NetworkBot
 from pm_env.errors import InputError
 from pm_env.files import PathLike
 from pm_env.game import AnyGame
+from pm_train.calibration import softened
 from pm_train.config import Config
 from pm_train.run_folder import RunFolder
 
@@ -83,7 +84,4 @@ def _starting_network(name: str, temperature: float, game: AnyGame) -> Network:
     if not isinstance(bot, NetworkBot) or not bot._network_for(game).architecture.scorer:
         raise InputError(f"start_from: {name} has no network that `pm-env train` made")
     bot._check(game)
-    network = bot._network_for(game)
-    last = f"scorer.{len(network.architecture.scorer) - 2}.weight"
-    softened = network.tensors | {last: network.tensors[last] / temperature}
-    return Network(network.game, network.architecture, softened)
+    return softened(bot._network_for(game), temperature)

@@ -17,6 +17,8 @@ from pm_env.schema import Json, bounded
 from pm_env.threads import share
 
 MAX_SIZE = 1 << 20
+# Most lists of legal actions fit in this, and a loop of fixed length has no branch to miss.
+_ALWAYS_CHECKED = 16
 
 
 class Timestep(NamedTuple):
@@ -44,7 +46,7 @@ class Batch:
         self.observation_space = game.observation.space()
         self.action_space = Discrete(game.action_count)
         self._reward = reward_kind(reward)
-        self._legal = np.zeros((self.size, 1 + game.action_count), np.int16)
+        self._legal = np.zeros((self.size, 1 + max(game.action_count, _ALWAYS_CHECKED)), np.int16)
         self._started = False
         self._seed(seed)
 
@@ -65,7 +67,7 @@ class Batch:
                 f"actions must be {self.size} integers, not {given.dtype} of shape {given.shape}"
             )
         chosen = np.ascontiguousarray(given, np.int64)
-        row = _first_illegal(self._masks, chosen)
+        row = _first_illegal(self._legal, chosen)
         if row >= 0:
             fault = f"row {row}: action {given[row]} is not legal"
             raise states.illegal(self.game, self._states[row : row + 1], fault)
@@ -107,15 +109,19 @@ class Batch:
             game.table, self._states, actions, self._reward, True,
             observations, masks, self._legal, rewards, ended, done,
         )  # fmt: skip
-        self._masks = masks.copy()
         to_move = self._states["to_move"].astype(np.int64)
         return Timestep(observations, masks.view(np.bool_), to_move, rewards, done)
 
 
 @kernel
-def _first_illegal(masks: Array, actions: Array) -> int:
+def _first_illegal(legal: Array, actions: Array) -> int:
     for row, action in enumerate(actions):
-        if not (0 <= action < masks.shape[1] and masks[row, action]):
+        count, found = legal[row, 0], False
+        for index in range(1, _ALWAYS_CHECKED + 1):
+            found |= (legal[row, index] == action) & (index <= count)
+        for index in range(_ALWAYS_CHECKED + 1, count + 1):
+            found |= legal[row, index] == action
+        if not found:
             return row
     return -1
 

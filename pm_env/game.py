@@ -1,7 +1,7 @@
 """The seam between games: all that adapters, bots, the trainer and the command know of one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
@@ -26,7 +26,7 @@ SHARED_STATE = [
 ]
 
 
-class Engine(Protocol):
+class Engine(Hashable, Protocol):
     """A game's `engine` module: its rules, as compiled functions of a rules and a state record."""
 
     def start_match(self, rules: Record, state: Record) -> None:
@@ -54,7 +54,7 @@ class Engine(Protocol):
         """What the `greedy` baseline maximises."""
 
 
-class Encoder(Protocol):
+class Encoder(Hashable, Protocol):
     """A game's `observation` module. Both functions fill a zeroed vector."""
 
     def observe(self, rules: Record, state: Record, seat: int, out: Array) -> None:
@@ -64,14 +64,14 @@ class Encoder(Protocol):
         """What is hidden from it, for `state()` and for a critic."""
 
 
-class MoveEncoder(Protocol):
+class MoveEncoder(Hashable, Protocol):
     """A game's `features` module."""
 
     def describe_moves(self, rules: Record, state: Record, actions: Array, out: Array) -> None:
         """Fill a zeroed row for each action, from what the mover may know."""
 
 
-class History(Protocol):
+class History(Hashable, Protocol):
     """A game's `history` module, for games in which players' choices hint at their hidden cards."""
 
     MOST_MOVES: int
@@ -112,6 +112,8 @@ class Game(ABC, Generic[RulesType]):
     history: History | None = None
     # The deals that the `rollout` baseline plays out. Part of its definition.
     rollout_deals: ClassVar[int]
+    # How far a network may misjudge a move early in a game, in utility. Search trusts it that far.
+    early_doubt: ClassVar[float] = 0.02
     # Training settings that suit this game better than the trainer's defaults.
     training_defaults: ClassVar[Json] = {}
 
@@ -166,11 +168,6 @@ class Game(ABC, Generic[RulesType]):
     def _differences(self, other: Json) -> list[str]:
         keys = (key for key in other if key not in self.incidental_rules)
         return [key for key in keys if other[key] != self.rules_json[key]]
-
-    @property
-    def has_choices(self) -> bool:
-        """Whether a player ever has more than one legal move."""
-        return True
 
     @property
     def summary_size(self) -> int:

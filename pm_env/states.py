@@ -8,7 +8,7 @@ from pm_env.game import AnyGame
 from pm_env.kernels import kernels_of
 from pm_env.schema import Json
 
-_FIRST_ROW = np.zeros(1, np.int64)
+ONLY_ROW = np.zeros(1, np.int64)
 
 
 def new_matches(game: AnyGame, rngs: Array) -> Array:
@@ -78,12 +78,12 @@ def illegal(game: AnyGame, state: Array, fault: str) -> IllegalMoveError:
 def play(game: AnyGame, state: Array, action: int) -> bool:
     """Play a legal action in place, and say if it ended a game. That game stays on the table."""
     ended = np.zeros(1, np.bool_)
-    kernels_of(game).play(game.table, state, _FIRST_ROW, np.array([action], np.int64), ended)
+    kernels_of(game).play(game.table, state, ONLY_ROW, np.array([action], np.int64), ended)
     return bool(ended[0])
 
 
 def next_game(game: AnyGame, state: Array) -> None:
-    kernels_of(game).next_game(game.table, state, _FIRST_ROW)
+    kernels_of(game).next_game(game.table, state, ONLY_ROW)
 
 
 def scores(game: AnyGame, states: Array) -> Array:

@@ -35,8 +35,9 @@ def share(work: Callable[..., None], rows: int, *arguments: Any) -> None:
         work(ALONE, 0, 1, *arguments)
         return
     while len(_helpers) < workers - 1:
-        _helpers.append(threading.Thread(target=_help, name="pm-env batch", daemon=True))
-        _helpers[-1].start()
+        helper = threading.Thread(target=_help, name="pm-env batch", daemon=True)
+        helper.start()
+        _helpers.append(helper)
     # A count for each block, and then the number of blocks finished.
     claims = np.zeros(-(-rows // BLOCK) + 1, np.int64)
     # Helpers that have not yet taken their last job would be too late for this one as well.

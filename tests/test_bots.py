@@ -79,7 +79,7 @@ def test_rollout_looks_further_than_greedy():
     assert result.margin.low > 5
 
 
-@pytest.mark.parametrize("name", [*pm_agents.NAMES[:-1], "master@2000"])
+@pytest.mark.parametrize("name", pm_agents.NAMES[:-1])
 @pytest.mark.parametrize(("game", "players"), [("plus_minus", 2), ("plus_minus", 3), ("stacks", 3)])
 def test_no_bot_can_see_hidden_cards(name, game, players):
     """The arena hands over whole states, so this is what keeps bots honest."""

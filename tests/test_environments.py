@@ -1,9 +1,11 @@
 """The AEC, batch and single-seat environments, beyond what every game's suite covers."""
 
+import hashlib
 import subprocess
 import sys
 
 import gymnasium
+import numba
 import numpy as np
 import pettingzoo
 import pytest
@@ -200,3 +202,17 @@ def test_a_batch_refuses_actions_of_the_wrong_shape_or_type(actions):
     batch.reset()
     with pytest.raises(InputError, match="must be 2 integers"):
         batch.step(actions)
+
+
+@pytest.mark.parametrize("game", ["plus_minus", "stacks"])
+def test_a_batch_is_the_same_on_any_number_of_threads(game, monkeypatch):
+    digests = set()
+    for threads in (1, 2, 5):
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        batch, digest = pm_env.make_batch(game, 2001, seed=1), hashlib.sha256()
+        batch.reset()
+        for _ in range(40):
+            for array in batch.step(batch.random_actions()):
+                digest.update(array)
+        digests.add(digest.digest())
+    assert len(digests) == 1

@@ -22,6 +22,8 @@ from pm_agents.network import NetworkBot
 from pm_env import InputError, Replay
 from pm_env.files import decode, parse_json
 from pm_env.registry import game_of, make_game
+from pm_train import Config
+from pm_train.run_folder import RunFolder
 from settings import SAMPLES, every_game, random_play
 
 fuzz = settings(
@@ -183,3 +185,20 @@ def test_bot_files(part, data):
         env.reset(0)
         assert NetworkBot("fuzzed", bot.network).act(env.view()) in env.legal_moves()
         assert BotFile.from_bytes(bot.to_bytes()).metadata == bot.metadata
+
+
+@fuzz
+@given(st.data())
+def test_recipes_and_run_folders(tmp_path_factory, data):
+    run, kept = RunFolder(tmp_path_factory.mktemp("run")), RunFolder(SAMPLES / "run-v1")
+    run.record.write_text(json.dumps(data.draw(spoiled(sample("run-v1/run")))))
+    with refusal_allowed():
+        assert run.read_config().settled().make_game()
+    recipe = run.path / "recipe.toml"
+    recipe.write_bytes(data.draw(damaged((SAMPLES / "config-v1.toml").read_bytes())))
+    with refusal_allowed():
+        assert Config.load(recipe).settled().make_game()
+    head, body = kept.checkpoint.read_bytes()[:2000], kept.checkpoint.read_bytes()[2000:]
+    run.checkpoint.write_bytes(data.draw(damaged(head)) + body)
+    with refusal_allowed():
+        assert run.read_checkpoint()[1]

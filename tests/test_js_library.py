@@ -14,6 +14,7 @@ from js_tools import run_suite, stand_in_champion, write_json, write_package
 from pm_agents.bot import read_turn
 from pm_agents.botfile import BotFile
 from pm_agents.champions import LEVELS
+from pm_agents.matches import has_choices
 from pm_agents.network import Architecture, Network, NetworkBot
 from pm_app.web import exportable
 from pm_app.web.examples import real_positions
@@ -89,7 +90,7 @@ def test_exported_bot_agrees_with_python_on_ten_thousand_real_positions(node, pa
     """An export must not disagree with the trained model."""
     groups = []
     for seed, game in enumerate(map(game_of, SETTINGS.values())):
-        count = POSITIONS // 8 if game.has_choices and game.observation.size < 600 else 60
+        count = POSITIONS // 8 if has_choices(game) and game.observation.size < 600 else 60
         path, level = tmp_path / f"{seed}.safetensors", list(LEVELS)[seed % len(LEVELS)]
         BotFile(random_network(game, seed)).save(path)
         bot = NetworkBot("bot", BotFile.load(path).network, LEVELS[level])

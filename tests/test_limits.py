@@ -19,13 +19,14 @@ from pm_agents.botfile import BotFile
 from pm_env import InputError, Replay
 from pm_env.files import read_json
 from pm_env.registry import game_of, make_game
+from pm_train import Config
 
 def read_view(path):
     view = read_json(path)
     game_of(view).read_view(view)
 
 readers = {"view": read_view, "rules": lambda path: make_game(rules=path), "replay": Replay.load,
-           "bot": BotFile.load}
+           "bot": BotFile.load, "config": Config.load}
 Replay.load(sys.argv[2])
 in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (in_use + (400 << 20),) * 2)
@@ -79,6 +80,10 @@ CASES = {
     "rules nested a little": (lambda: "a = " + "[" * 20 + "]" * 20, "deeper than the limit of 16"),
     "rules with a dotted key": (lambda: "a." * 60_000 + "a = 1", "deeper than the limit of 16"),
     "rules with a long number": (lambda: "games = 0x" + "f" * 100_000, "games: .*too large"),
+    "config of 8 GB": (8 << 30, "larger than the limit of 131,072 bytes"),
+    "config nested": (lambda: "rules = " + "[" * 100_000, "deeper than the limit of 16"),
+    "config with a huge network": (lambda: "trunk = [1000000000]", r"trunk\[0\]: .*1024"),
+    "config with a huge rollout": (lambda: "envs = 65536\nrollout_steps = 4096", "envs: times"),
     "replay of 8 GB": (8 << 30, "larger than the limit of 16,777,216 bytes"),
     "replay of empty lists": (lambda: "[" + "[]," * 5_000_000 + "[]]", "300,000 lists and objects"),
     "replay of many games": (

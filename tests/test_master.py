@@ -5,10 +5,12 @@ import pytest
 
 import pm_agents
 from bot_tools import positions
-from pm_agents import beliefs, endgame
+from pm_agents import beliefs, endgame, master
 from pm_agents.utility import margins, utilities
 from pm_env import states
+from pm_env.chance import generators
 from pm_env.registry import make_game
+from settings import SAMPLES
 
 ONE = np.zeros(1, np.int64)
 
@@ -71,7 +73,7 @@ def test_weighted_redeals_are_nearer_the_real_hand_than_plain_ones():
 
 
 def test_search_improves_a_users_own_weak_bot():
-    weak = "tests/samples/bot-plus_minus-v1.safetensors"
+    weak = str(SAMPLES / "bot-plus_minus-v1.safetensors")
     [result] = pm_agents.evaluate([f"master@1500:{weak}", weak], games=1, deals=30).pairings
     assert result.margin.low > 0
 
@@ -83,3 +85,17 @@ def test_utility_values_points_most_when_the_match_hangs_on_them():
     table["totals"][:, :2] = [[495, 500], [505, 500], [795, 500], [805, 500]]
     behind, ahead, safe, safer = utilities(game, table, np.ones(4, bool), win_weight=1.0)[:, 0]
     assert behind < ahead == safe == safer
+
+
+@pytest.mark.parametrize(("game", "players"), [("plus_minus", 2), ("plus_minus", 3), ("stacks", 3)])
+def test_the_search_cannot_see_hidden_cards(game, players, monkeypatch):
+    monkeypatch.setattr(master, "_NEGLIGIBLE", 1e-6)
+    game, bot, searched = make_game(game, players), pm_agents.load("master@500"), 0
+    table = positions(game, 3, most_moves=15)
+    for row in range(len(table)):
+        state = table[row : row + 1]
+        twins = states.redeals(game, state, int(state["to_move"][0]), generators(row, "test", 2))
+        found = [bot._search(game, twins[i : i + 1], np.ones(1, np.uint64)) for i in range(2)]
+        assert np.array_equal(*found)
+        searched += np.ptp(found[0][1]) > 0
+    assert searched

@@ -23,7 +23,9 @@ from pm_env import states
 from pm_env.chance import generators
 from pm_env.registry import make_game
 from pm_train import Config
+from pm_train.calibration import calibrated, softened
 from pm_train.run_folder import RunFolder
+from pm_train.self_play import SelfPlayVecEnv
 
 TESTS = Path(__file__).parent
 TINY = Config(
@@ -156,6 +158,9 @@ def test_a_loss_that_is_not_finite_stops_the_run_with_the_last_good_bot(tmp_path
         ),
         (["--set", "hand_size=3"], "unknown key 'hand_size'"),
         (["--set", "learning_rat=1"], "did you mean 'learning_rate'"),
+        (["--set", "rules={pack={2=7,3=7},hand_size=1}"], "no choices"),
+        (["--set", "self=1"], "unknown key 'self'"),
+        (["--set", "learning_rate=1e39"], "learning_rate"),
         (["--set", "envs"], "KEY=VALUE"),
         (["--minutes", "1", "--steps", "5"], "not both"),
         (["--minutes", "nan"], "minutes"),
@@ -178,6 +183,56 @@ def test_a_damaged_checkpoint_is_reported(tmp_path):
     run.checkpoint.write_bytes(run.checkpoint.read_bytes()[:-9])
     with pytest.raises(pm_env.InputError, match=r"damaged.*--start-from"):
         pm_train.train(None, run.path, resume=True)
+    run.checkpoint.unlink()
+    with pytest.raises(pm_env.InputError, match="missing or damaged"):
+        pm_train.train(None, run.path, resume=True)
+    assert run.bot.read_bytes() == (TESTS / "samples" / "run-v1" / run.bot.name).read_bytes()
+
+
+def test_overwriting_spares_what_is_not_ours(tmp_path):
+    (tmp_path / "run.json").write_text('{"model": "theirs"}')
+    with pytest.raises(pm_env.InputError, match="is not a run"):
+        pm_train.train(TINY, tmp_path, overwrite=True)
+    theirs = pm_train.train(TINY, tmp_path / "run").with_name("checkpoints") / "model.pt"
+    theirs.write_text("theirs")
+    pm_train.train(TINY, tmp_path / "run", overwrite=True)
+    assert theirs.exists()
+
+
+def test_a_resumed_run_sees_new_deals_and_needs_no_starting_file(tmp_path, monkeypatch):
+    """It must not replay its old episodes."""
+    dealt, reset = [], SelfPlayVecEnv.reset
+
+    def noting(env):
+        observations = reset(env)
+        dealt.append(set(env.tables.states["rng"].ravel().tolist()))
+        return observations
+
+    monkeypatch.setattr(SelfPlayVecEnv, "reset", noting)
+    start = shutil.copy(TESTS / "samples" / "run-v1" / "bot.safetensors", tmp_path / "start")
+    pm_train.train(TINY.changed(start_from=str(start)), tmp_path / "run")
+    Path(start).unlink()
+    pm_train.train(Config(steps=2048), tmp_path / "run", resume=True)
+    assert len(dealt[0] | dealt[-1]) == 2 * TINY.envs
+
+
+def test_calibration_undoes_any_sharpening_and_changes_no_best_move():
+    network = BotFile.load(TESTS / "samples" / "bot-plus_minus-v1.safetensors").network
+    table, rows = positions(network.game, 200), np.arange(200)
+    plain, sharp, sharper = (
+        net.probabilities(network.game, table, rows, 1.0)
+        for net in (network, *(calibrated(softened(network, t)) for t in (0.01, 0.005)))
+    )
+    assert sharp == pytest.approx(sharper, abs=1e-3)
+    assert (sharp.argmax(axis=1) == plain.argmax(axis=1)).all()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_recipe_reads_the_same_as_windows_saves_it(tmp_path, encoding):
+    sample, path = TESTS / "samples" / "config-v1.toml", tmp_path / "ma recette é.toml"
+    text = sample.read_text().replace("seed = 3", 'Seed = "+3"').replace('"mini"', '"Mini"')
+    path.write_text(text, encoding, newline="\r\n")
+    assert Config.load(path).settled() == Config.load(sample).settled()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks, and limits file sizes")
@@ -208,8 +263,9 @@ def test_exploit_finds_the_holes_in_greedy(command):
 
 
 def test_exploit_starts_from_the_targets_weights_and_takes_its_game(tmp_path):
-    target = str(TESTS / "samples" / "run-v1")
+    target = TESTS / "samples" / "run-v1"
     idle = Config(steps=1, envs=64, threads=1, learning_rate=1e-12)
     result = pm_train.exploit(target, tmp_path, idle, deals=50)
     assert (result.win_share.value, result.lower_bound) == (0.5, 0)
     assert "does not prove" in str(result)
+    assert pm_train.exploit(target, tmp_path, deals=50, resume=True) == result

@@ -9,7 +9,7 @@ from pm_agents.bot import Bot
 from pm_env.chance import random_below, random_bits
 from pm_env.compiler import Array, compiled, kernel
 from pm_env.game import AnyGame, Engine
-from pm_env.states import legal_actions
+from pm_env.states import ONLY_ROW, legal_actions
 
 
 @compiled
@@ -103,7 +103,7 @@ class Baseline(Bot):
         return self._evaluate(game, states, rows, rngs)[0]
 
     def _probabilities(self, game: AnyGame, state: Array, rng: Array) -> Array:
-        values = self._evaluate(game, state, np.zeros(1, np.int64), rng)[1]
+        values = self._evaluate(game, state, ONLY_ROW, rng)[1]
         values = values[: len(legal_actions(game, state))]
         best = values == values.max()
         shares: Array = best / best.sum()

@@ -10,9 +10,7 @@ from pm_env.errors import InputError
 from pm_env.game import AnyGame
 from pm_env.registry import game_of
 from pm_env.schema import Json
-from pm_env.states import legal_actions
-
-ONLY_ROW = np.zeros(1, np.int64)
+from pm_env.states import ONLY_ROW, legal_actions
 
 
 class Bot(ABC):

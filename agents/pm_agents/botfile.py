@@ -105,7 +105,7 @@ def read_metadata(data: bytes) -> object:
 
 def _read_tensors(data: bytes, architecture: Architecture) -> dict[str, Array]:
     try:
-        stored = dict(safetensors.deserialize(data))
+        stored = dict(safetensors.deserialize(data))  # type: ignore[no-untyped-call]
     except safetensors.SafetensorError as error:
         raise InputError(f"the file is damaged ({brief(str(error), 100)}): copy it again") from None
     tensors = {}

@@ -24,7 +24,8 @@ def load(bot: PathLike, seed: int | None = None, *, budget: int | None = None) -
         bot: one of `NAMES`, or a path. "master:PATH" searches on top of that file's network, and
             "master@5000" or "master@5000:PATH" sets the budget.
         seed: makes the bot's random choices repeatable.
-        budget: for `master`, the most moves that it may simulate for one of its own.
+        budget: for `master`, about how many moves it may simulate for one of its own. A search
+            that starts at all tries 16 deals, whatever the budget.
     """
     if not isinstance(bot, str | os.PathLike):
         raise InputError(f"a bot is a name, a bot file or a run folder, not {brief(bot)}")

@@ -25,7 +25,7 @@ _BUDGET_A_REDEAL, _MOST_REDEALS = 20, 20_000
 # probability. The doubt about that grows as the game nears its end, where the network's errors
 # cost most. Both were fitted to long playouts of Plus & Minus positions.
 _WORTH_OF_LOG_PROBABILITY = 0.007
-_LEAST_DOUBT, _MOST_DOUBT, _DOUBT_TIMES_TURNS = 0.02, 0.06, 0.2
+_LATE_DOUBT, _DOUBT_TIMES_TURNS = 0.06, 0.2
 # A move leaves the race when the utility to be expected from it falls below this, times the moves
 # in a playout, over the root of the budget.
 _NEGLIGIBLE, _LONG_PLAYOUT = 0.05, 20
@@ -72,7 +72,7 @@ class Master(Bot):
         # One playout shows how long the rest of the game is, and so what searching is worth.
         dealt = redeals(game, state, seat, generators(seed, "trial", 1))
         length = int(play_out(game, self._guide, dealt, actions[racing[:1]]).action_counts[0])
-        doubt = np.clip(_DOUBT_TIMES_TURNS * game.players / length, _LEAST_DOUBT, _MOST_DOUBT)
+        doubt = max(game.early_doubt, min(_DOUBT_TIMES_TURNS * game.players / length, _LATE_DOUBT))
         negligible = _NEGLIGIBLE * min(length, _LONG_PLAYOUT) / self._budget**0.5
         worth, variance = prior.copy(), np.full(len(actions), doubt**2)
         racing = _contenders(racing, worth, variance, negligible)

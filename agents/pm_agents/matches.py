@@ -132,13 +132,19 @@ def play_rotated(
     return played, totals[:, seats[:, None], (seats + seats[:, None]) % players]
 
 
+def has_choices(game: AnyGame) -> bool:
+    """Whether any of some hundreds of deals ever gives a player more than one legal move."""
+    tables = Tables(game, new_matches(game, generators(0, "choices", 256)), whole_match=False)
+    tables.play(np.arange(len(tables.states)))
+    return not tables.ended.all()
+
+
 def require_choices(game: AnyGame) -> None:
     """Refuse rules under which there is nothing to learn, and name the presets where there is."""
-    if not game.has_choices:
-        presets = (
-            type(game)(game.rules_type.parse(k), game.players) for k in game.presets.values()
-        )
-        names = " or ".join(str(other.preset) for other in presets if other.has_choices)
+    if not has_choices(game):
+        rules = (game.rules_type.parse(keys) for keys in game.presets.values())
+        presets = (type(game)(preset, game.player_counts[0]) for preset in rules)
+        names = " or ".join(str(other.preset) for other in presets if has_choices(other))
         switch = ", or turn mistakes on" if "mistakes" in game.rules_json else ""
         raise InputError(
             f"{game} has no choices, so there is nothing to learn: try {names}{switch}"

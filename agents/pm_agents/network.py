@@ -14,14 +14,14 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from pm_agents.bot import ONLY_ROW, Bot
+from pm_agents.bot import Bot
 from pm_agents.dense import aligned_zeros, dense, padded, tiles
 from pm_env.chance import random_fraction
 from pm_env.compiler import Array, compiled, kernel
 from pm_env.errors import InputError
 from pm_env.game import AnyGame, Encoder, Engine, MoveEncoder
 from pm_env.schema import Schema, Whole, require
-from pm_env.states import legal_actions
+from pm_env.states import ONLY_ROW, legal_actions
 
 MAX_WIDTH = 4096
 MAX_LAYERS = 16

@@ -31,6 +31,8 @@ class Stacks(Game[Rules]):
     encoder = observation
     move_encoder = features
     rollout_deals = 32
+    # Once the cards are known a playout sees far ahead, and a network only a few cards.
+    early_doubt = 0.2
     # Games are long, so rollouts are too. Cards are soon all shown, so a critic needs no secrets.
     training_defaults: ClassVar[Json] = {
         "trunk": [],
@@ -51,10 +53,6 @@ class Stacks(Game[Rules]):
     @cached_property
     def _faultless(self) -> Self:
         return type(self)(self.rules.model_copy(update={"mistakes": False}), self.players)
-
-    @property
-    def has_choices(self) -> bool:
-        return self.rules.mistakes or bool(self.table["goes_on"].any())
 
     @property
     def summary_size(self) -> int:

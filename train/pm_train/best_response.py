@@ -1,14 +1,16 @@
 """Finding a bot's weaknesses, by training a best response to it."""
 
+import os
 from typing import Literal
 
-from pm_agents import evaluate, load
+from pm_agents import Bot, evaluate, load
 from pm_agents.arena.entrants import settle_game
 from pm_agents.arena.results import Estimate, Measurement
 from pm_agents.network import NetworkBot
 from pm_env.files import PathLike
 from pm_env.schema import bounded
 from pm_train.config import Config
+from pm_train.run_folder import RunFolder
 from pm_train.training import train
 
 DEFAULT_DEALS = 2000
@@ -47,7 +49,7 @@ class Exploitation(Measurement):
 
 
 def exploit(
-    bot: str,
+    bot: PathLike,
     out: PathLike,
     config: Config | None = None,
     *,
@@ -60,17 +62,14 @@ def exploit(
     It starts from the bot's own weights where `pm-env train` made them. `bot` is anything that
     `pm_agents.load` takes, and the game is the bot file's unless `config` says otherwise.
     """
-    config, deals = config or Config(), bounded("deals", deals, 2, 10**7)
-    given, target = config.model_dump(exclude_unset=True), load(bot)
-    game = settle_game([target], config.game, given.get("players"), config.rules)
-    recipe = {"opponents": [bot], "opponent_share": 1, "win_weight": 0.6}
-    if isinstance(target, NetworkBot) and target._network_for(game).architecture.scorer:
-        recipe |= {"start_from": bot, **_FINE_TUNING}
-    setting = {"game": game.name, "players": game.players, "rules": game.rules_json}
-    chosen = Config.parse(recipe | given | setting)
-    response = train(chosen, out, resume=resume, progress_bar=progress_bar)
+    name, deals = os.fspath(bot), bounded("deals", deals, 2, 10**7)
+    config, target = config or Config(), load(bot)
+    recipe = config if resume else _recipe(name, target, config)
+    response = train(recipe, out, resume=resume, progress_bar=progress_bar)
+    config = RunFolder(out).read_config()
+    game = config.make_game()
 
-    bots = {"response": response, "target": target}
+    bots = {"response": load(response), "target": target}
     [pairing] = evaluate(bots, game=game, deals=deals, seed=config.seed).pairings
     return Exploitation(
         game=game.name,
@@ -78,9 +77,20 @@ def exploit(
         rules=game.rules_json,
         seed=config.seed,
         deals=deals,
-        target=bot,
+        target=name,
         response=str(response),
         win_share=pairing.win_share,
         margin=pairing.margin,
         lower_bound=max(0.0, pairing.win_share.bounds[0] - 1 / game.players),
     )
+
+
+def _recipe(name: str, target: Bot, config: Config) -> Config:
+    """The settings for a response, under whatever `config` sets itself."""
+    given = config.model_dump(exclude_unset=True)
+    game = settle_game([target], config.game, given.get("players"), config.rules)
+    recipe = {"opponents": [name], "opponent_share": 1, "win_weight": 0.6}
+    if isinstance(target, NetworkBot) and target._network_for(game).architecture.scorer:
+        recipe |= {"start_from": name, **_FINE_TUNING}
+    setting = {"game": game.name, "players": game.players, "rules": game.rules_json}
+    return Config.parse(recipe | given | setting)

@@ -11,6 +11,7 @@ from scipy.special import entr, softmax
 from pm_agents.matches import Tables
 from pm_agents.network import Network
 from pm_env.chance import generators
+from pm_env.compiler import Array
 from pm_env.states import new_matches
 
 # The policy's entropy over its own positions, as a share of a random player's.
@@ -31,7 +32,8 @@ def softened(network: Network, temperature: float) -> Network:
 def calibrated(network: Network) -> Network:
     """The network softened, if it is surer of its moves than the common scale allows."""
     game, rngs = network.game, generators(0, "calibration", _TABLES)
-    tables, seen = Tables(game, new_matches(game, rngs), whole_match=True), []
+    tables = Tables(game, new_matches(game, rngs), whole_match=True)
+    seen: list[Array] = []
     tables.play(np.arange(_TABLES))
     while len(seen) < _MOVES and len(rows := np.flatnonzero(~tables.ended)):
         seen.append(network.probabilities(game, tables.states, rows, _PROBE))

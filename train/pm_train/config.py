@@ -46,12 +46,12 @@ class Config(Schema):
     rollout_steps: Whole = Field(default=8, ge=1, le=4096)
     minibatch: Whole = Field(default=2048, ge=2, le=65536)
     epochs: Whole = Field(default=1, ge=1, le=100)
-    learning_rate: float = Field(default=0.02, gt=0)
+    learning_rate: float = Field(default=0.02, gt=0, le=1e30)
     gamma: Share = 1.0
     gae_lambda: Share = 0.7
-    clip_range: float = Field(default=0.2, gt=0)
-    entropy: float = Field(default=0.06, ge=0)
-    final_entropy: float = Field(default=0.02, ge=0)
+    clip_range: float = Field(default=0.2, gt=0, le=1)
+    entropy: float = Field(default=0.06, ge=0, le=100)
+    final_entropy: float = Field(default=0.02, ge=0, le=100)
     win_weight: Share = 0.25
 
     pool_size: Whole = Field(default=8, ge=1, le=64)
@@ -75,14 +75,14 @@ class Config(Schema):
 
         def beside(name: Any) -> Any:
             return (
-                str(folder / name) if isinstance(name, str) and (folder / name).is_file() else name
+                str(folder / name) if isinstance(name, str) and (folder / name).exists() else name
             )
 
         paths = {key: beside(getattr(config, key)) for key in ("rules", "start_from")}
         paths["opponents"] = [beside(name) for name in config.opponents]
         return config.changed(**{key: value for key, value in paths.items() if value})
 
-    def changed(self, **changes: Any) -> Self:
+    def changed(self, /, **changes: Any) -> Self:
         """A copy with other values. `minutes` replaces `steps`, and the other way round."""
         keys, changes = self.model_dump(exclude_unset=True), plain_keys(changes)
         if changes.keys() & {"minutes", "steps"}:

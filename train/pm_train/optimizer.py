@@ -23,7 +23,7 @@ class MuonAdam(torch.optim.Optimizer):
         muon = torch.optim.Muon(
             [{"params": matrices}], weight_decay=0.1, momentum=0.9, adjust_lr_fn="match_rms_adamw"
         )
-        self._parts = ((muon, 1.0), (adam, 0.5))
+        self._parts: Iterable[tuple[torch.optim.Optimizer, float]] = ((muon, 1.0), (adam, 0.5))
         adam.state = muon.state = self.state
 
     def step(self, closure: Any = None) -> Any:

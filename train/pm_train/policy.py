@@ -16,8 +16,8 @@ from pm_train.optimizer import MuonAdam
 
 # Finite, so that an illegal action's zero probability times its logarithm is zero.
 _ILLEGAL = -1e30
-# Nothing else holds the logits' common level near zero. Left to drift it reaches the hundreds, where
-# bfloat16 cannot tell one move from another.
+# Nothing else holds the logits' common level near zero. Left to drift it reaches the hundreds,
+# where bfloat16 cannot tell one move from another.
 _DRIFT_PENALTY = 1e-4
 
 
@@ -25,7 +25,7 @@ class Perceptron(nn.ModuleList):
     def __init__(self, widths: Sequence[int], last_gain: float) -> None:
         layers = [nn.Linear(inputs, outputs) for inputs, outputs in pairwise(widths)]
         for layer in layers:
-            nn.init.orthogonal_(layer.weight, last_gain if layer is layers[-1] else 2**0.5)  # type: ignore[arg-type]
+            nn.init.orthogonal_(layer.weight, last_gain if layer is layers[-1] else 2**0.5)
             nn.init.zeros_(layer.bias)
         super().__init__(layers)
 

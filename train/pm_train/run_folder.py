@@ -2,7 +2,6 @@
 
 import json
 import platform
-import shutil
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -64,21 +63,28 @@ class RunFolder:
 
     def check_unused(self, overwrite: bool) -> None:
         """Refuse a folder that holds anything, unless it is a run that may be overwritten."""
-        if self.record.exists():
+        if self._holds_a_run():
             if not overwrite:
                 raise InputError(
-                    f"{self.path} already holds a run: add --resume to go on with it or "
-                    "--overwrite to replace it, or choose another --out"
+                    f"{self.path} already holds a run: go on with it with --resume, or choose "
+                    "another --out (`pm-env train --overwrite` replaces it)"
                 )
         elif self.path.exists() and (not self.path.is_dir() or any(self.path.glob("[!.]*"))):
             raise InputError(f"{self.path} is in use, and is not a run: choose another --out")
 
+    def _holds_a_run(self) -> bool:
+        try:
+            record = read_json(self.record)
+        except InputError:
+            return False
+        return isinstance(record, dict) and record.get("format") == "pm-env run"
+
     def clear(self) -> None:
         """Remove what an earlier run wrote, and nothing else."""
-        for file in (self.checkpoint, self.bot, self.curve):
+        past_bots = self.past_bots.glob("step-*.safetensors")
+        logs = self.tensorboard.glob("events.out.tfevents.*")
+        for file in (self.bot, self.checkpoint, self.curve, *past_bots, *logs):
             file.unlink(missing_ok=True)
-        for folder in (self.past_bots, self.tensorboard):
-            shutil.rmtree(folder, ignore_errors=True)
 
     def remove_drafts(self) -> None:
         """Remove the half-written files that a kill leaves."""
@@ -114,5 +120,6 @@ class RunFolder:
 
     def damaged(self) -> InputError:
         return InputError(
-            f"{self.checkpoint} is damaged: start a new run with --start-from {self.bot}"
+            f"{self.checkpoint} is missing or damaged: go on in a new run, with "
+            f"`pm-env train --start-from {self.bot}`"
         )

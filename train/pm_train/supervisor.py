@@ -89,7 +89,7 @@ class Supervisor(BaseCallback):
         if not finished:
             return BotFile(network, recipe)
         network = calibrated(network)
-        bots = [NetworkBot("learner", network), "greedy"]
+        bots = [NetworkBot("learner", network), load("greedy")]
         result = evaluate(bots, game=network.game, deals=FINAL_DEALS, workers=self._config.threads)
         return BotFile(network, recipe, strength_of(result))
 

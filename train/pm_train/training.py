@@ -1,5 +1,6 @@
 """A training run, from its config to its bot file."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 from pm_agents import load
@@ -33,11 +34,15 @@ def train(
         overwrite: replace the run that the folder holds.
         progress_bar: show progress and strength so far on standard error.
     """
+    if find_spec("sb3_contrib") is None:
+        raise ModuleNotFoundError("training needs pm-env's train extra", name="sb3_contrib")
     run, config = RunFolder(out), config or Config()
     if resume and overwrite:
         raise InputError("give --resume or --overwrite, not both")
     if resume:
         config = _resumed(run.read_config(), config)
+        if run.bot.exists() and not run.checkpoint.exists():
+            raise run.damaged()
     else:
         run.check_unused(overwrite)
         config = config.settled()
@@ -46,11 +51,11 @@ def train(
     opponents = [load(name) for name in config.opponents]
     for opponent in opponents:
         opponent._check(game)
-    start = (
-        None
-        if config.start_from is None
-        else _starting_network(config.start_from, config.start_temperature, game)
-    )
+    start = None
+    if config.start_from is not None:
+        # The run's own bot has the same widths, and the checkpoint will replace its weights.
+        source = str(run.bot) if resume and run.bot.exists() else config.start_from
+        start = _starting_network(source, config.start_temperature, game)
     architecture = start.architecture if start else _architecture(config, game)
 
     # Imported last, so that a mistake above is reported without waiting for torch.
@@ -67,7 +72,7 @@ def _resumed(stored: Config, given: Config) -> Config:
         if getattr(wanted, key) != getattr(stored, key):
             raise InputError(
                 f"{key}: a resumed run keeps its own ({getattr(stored, key)}); "
-                "to change it, start a new run with --start-from"
+                "to change it, start a new run"
             )
     return wanted
 

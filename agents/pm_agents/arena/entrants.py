@@ -1,6 +1,5 @@
 """Turning whatever a user calls a bot into one, and settling the game that the bots will play."""
 
-import filecmp
 import os
 import re
 import shlex
@@ -13,7 +12,7 @@ import numpy as np
 
 from pm_agents.arena.outside import DEFAULT_TIMEOUT, HostedFunction, OutsideBot, ProgramBot
 from pm_agents.bot import Bot
-from pm_agents.botfile import FILE_NAME
+from pm_agents.botfile import FILE_NAME, BotFile
 from pm_agents.catalogue import load
 from pm_agents.network import Network
 from pm_env.errors import InputError, brief
@@ -125,7 +124,12 @@ def checkpoints_of(run: str) -> dict[str, Path]:
     if not bots:
         raise InputError(f"{run} has no checkpoints: give a folder made by `pm-env train`")
     final, last = folder / FILE_NAME, next(reversed(bots.values()))
-    if final.exists() and not filecmp.cmp(final, last, shallow=False):
+    if final.exists() and not _same_step(final, last):
         bots["final"] = final
     kept = np.linspace(0, len(bots) - 1, MAX_CHECKPOINTS).round()
     return {name: file for index, (name, file) in enumerate(bots.items()) if index in kept}
+
+
+def _same_step(final: Path, checkpoint: Path) -> bool:
+    steps = BotFile.load(final).recipe.get("steps")
+    return steps is not None and steps == BotFile.load(checkpoint).recipe.get("steps")

@@ -10,6 +10,7 @@ from pm_agents.arena.outside import BotFaultError
 from pm_agents.arena.ratings import Shares, rate
 from pm_agents.arena.results import Estimate, Evaluation, Fault, Pairing, Standing
 from pm_agents.arena.units import Contest, Deals
+from pm_agents.matches import has_choices
 from pm_env.chance import generators
 from pm_env.compiler import Array
 from pm_env.game import AnyGame
@@ -43,7 +44,7 @@ def summarise(
     )
     edges, counts = _score_counts(finished, len(names))
     verdict = _verdict(names, [bot for bot in order if bot in ratings], shares, game.players)
-    if not game.has_choices:
+    if not has_choices(game):
         verdict = "Too close to call: these rules leave no choices, so all bots play alike."
     return Evaluation(
         game=game.name,

@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from pm_agents import Bot
+from pm_agents.matches import has_choices
 from pm_app.terminal.menu import matching, menu
 from pm_app.terminal.screen import open_screen, ranking, score_sheet
 from pm_env import Replay, states
@@ -77,7 +78,7 @@ class TerminalMatch:
         game, state = self._game, self._state
         seat, actions = int(state["to_move"][0]), states.legal_actions(game, state)
         # Where there is never a choice, pressing Enter for each card is the whole game.
-        if seat == PERSON and (len(actions) > 1 or not game.has_choices):
+        if seat == PERSON and (len(actions) > 1 or not has_choices(game)):
             action = self._choose()
         else:
             ready = time.monotonic() + self._pace

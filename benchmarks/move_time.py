@@ -26,7 +26,7 @@ def views(game: str, players: int, count: int) -> list[Json]:
 
 def main() -> None:
     for game, players in SETTINGS:
-        positions = views(game, players, 200)
+        positions = views(game, players, 100)
         for name in ("greedy", "rollout", "champion", "master"):
             bot, times = pm_agents.load(name, seed=0), []
             for view in [*positions[:5], *positions]:

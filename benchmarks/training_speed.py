@@ -1,6 +1,7 @@
 """A minute of `pm-env train` on its defaults, beside a minute of default MaskablePPO.
 
-The peer trains against `greedy` on the single-seat environment. Ours never meets `greedy`.
+The peer trains against `greedy` on the single-seat environment. It is paid each game's margin: on
+the default reward it never wins a match, and so learns nothing. Ours never meets `greedy`.
 """
 
 import argparse
@@ -27,7 +28,8 @@ def ours(folder: Path, minutes: float) -> tuple[float, Path]:
 def peer(folder: Path, minutes: float) -> tuple[float, Path]:
     from sb3_contrib import MaskablePPO
 
-    env = pm_env.make_single_seat("plus_minus", opponents=pm_agents.load("greedy", seed=0))
+    greedy = pm_agents.load("greedy", seed=0)
+    env = pm_env.make_single_seat("plus_minus", opponents=greedy, reward="margin", games=1)
     model = MaskablePPO("MlpPolicy", env, seed=0)
     started = time.perf_counter()
     model.learn(10**9, lambda *_: time.perf_counter() - started < 60 * minutes)

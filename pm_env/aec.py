@@ -13,10 +13,11 @@ from pm_env.chance import generators
 from pm_env.compiler import Array
 from pm_env.errors import InputError, brief, unknown
 from pm_env.game import AnyGame
-from pm_env.kernels import NO_ACTION, kernels_of
+from pm_env.kernels import NO_ACTION
 from pm_env.replay import Replay
 from pm_env.rewards import reward_kind
 from pm_env.schema import Json, choice
+from pm_env.stepping import step_kernel
 from pm_env.threads import ALONE
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
@@ -71,11 +72,11 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         payouts = np.empty((1, game.players), np.float32)
         self._ended, self._done = np.empty(1, np.bool_), np.empty(1, np.bool_)
         self._observation, self._mask, self._payout = observations[0], masks[0], payouts[0]
-        self._to_move = self._state["to_move"]
-        self._step = kernels_of(game).step
+        self._to_move = np.empty(1, np.int64)
+        self._step = step_kernel(game, 1)
         self._step_arguments = (
-            ALONE, 0, 1, game.table, self._state, self._action, self._reward, False,
-            observations, masks, legal, payouts, self._ended, self._done,
+            *ALONE, game.table, self._state, self._action, self._reward, False,
+            observations, masks, legal, payouts, self._ended, self._done, self._to_move,
         )  # fmt: skip
 
     def __getstate__(self) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from pm_env.game import AnyGame
 from pm_env.kernels import NO_ACTION, kernels_of
 from pm_env.rewards import reward_kind
 from pm_env.schema import Json, bounded
+from pm_env.stepping import step_kernel
 from pm_env.threads import share
 
 MAX_SIZE = 1 << 20
@@ -104,24 +105,25 @@ class Batch:
         masks = np.empty((size, game.action_count), np.int8)
         rewards = np.empty((size, game.players), np.float32)
         ended, done = np.empty(size, np.bool_), np.empty(size, np.bool_)
+        to_move = np.empty(size, np.int64)
         share(
-            kernels_of(game).step, size,
+            step_kernel(game, size), size,
             game.table, self._states, actions, self._reward, True,
-            observations, masks, self._legal, rewards, ended, done,
+            observations, masks, self._legal, rewards, ended, done, to_move,
         )  # fmt: skip
-        to_move = self._states["to_move"].astype(np.int64)
         return Timestep(observations, masks.view(np.bool_), to_move, rewards, done)
 
 
 @kernel
 def _first_illegal(legal: Array, actions: Array) -> int:
     for row, action in enumerate(actions):
-        count, found = legal[row, 0], False
-        for index in range(1, _ALWAYS_CHECKED + 1):
-            found |= (legal[row, index] == action) & (index <= count)
-        for index in range(_ALWAYS_CHECKED + 1, count + 1):
-            found |= legal[row, index] == action
-        if not found:
+        listed, count, wanted = legal[row, 1:], legal[row, 0], np.int16(action)
+        found = False
+        for index in range(_ALWAYS_CHECKED):
+            found |= (listed[index] == wanted) & (np.int16(index) < count)
+        for index in range(_ALWAYS_CHECKED, count):
+            found |= listed[index] == wanted
+        if not found or wanted != action:
             return row
     return -1
 

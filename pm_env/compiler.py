@@ -34,24 +34,29 @@ def compiled(function: Function) -> Function:
     return cast(Function, numba.njit(**_OPTIONS, **options)(function))
 
 
-def kernel(function: Function, **options: Any) -> Function:
+def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache it on disk.
 
-    A kernel may close over a game's modules, which is how one loop serves every game. It must not
-    close over other compiled functions: Numba would never find it in the cache again.
+    A kernel may close over a game's modules, which is how one loop serves every game, and over
+    arrays, which become constants. It must not close over other compiled functions:
+    Numba would never find it in the cache again.
     """
     source = cast(FunctionType, function)
-    modules = [cell.cell_contents for cell in source.__closure__ or ()]
-    names = [module.__name__ for module in modules if isinstance(module, ModuleType)]
-    source.__qualname__ = "_".join([source.__name__, *names[:1], *options]).replace(".", "_")
+    # Numba tells compiled functions apart by name, so the name covers what is closed over.
+    closed_over = b"".join(_identity(cell.cell_contents) for cell in source.__closure__ or ())
+    source.__qualname__ = f"{source.__name__}_{hashlib.sha256(closed_over).hexdigest()[:12]}"
     folder = _cache_folder(source.__module__.partition(".")[0])
     previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder or ""
     try:
-        dispatcher = numba.njit(cache=folder is not None, **_OPTIONS | options)(function)
+        dispatcher = numba.njit(cache=folder is not None, **_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = previous
     _entry_points.add(dispatcher)
     return cast(Function, dispatcher)
+
+
+def _identity(value: ModuleType | Array) -> bytes:
+    return value.__name__.encode() if isinstance(value, ModuleType) else value.tobytes()
 
 
 @cache

@@ -144,6 +144,11 @@ class Game(ABC, Generic[RulesType]):
         return f"{self.title} for {self.players} players ({self.preset or 'house rules'})"
 
     @cached_property
+    def table_bytes(self) -> bytes:
+        """`table` as a key, which is hashed only once."""
+        return self.table.tobytes()
+
+    @cached_property
     def rules_json(self) -> Json:
         """Every key of the rules, as a rules file would give it."""
         return self.rules.model_dump(mode="json")

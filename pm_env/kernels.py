@@ -3,22 +3,10 @@
 from functools import cache
 from typing import Any
 
-import numpy as np
-
-from pm_env.compiler import Array, compiled, kernel
+from pm_env.compiler import Array, kernel
 from pm_env.game import AnyGame, Encoder, Engine
-from pm_env.rewards import pay
-from pm_env.threads import BLOCK, claim, finish
 
 NO_ACTION = -1
-
-
-@compiled
-def clear(table: Array, first: int, last: int) -> None:
-    """Zero these rows of a contiguous table, in one sweep."""
-    cells = table[first:last].flat
-    for index in range((last - first) * table.shape[1]):
-        cells[index] = 0
 
 
 class Kernels:
@@ -76,63 +64,9 @@ class Kernels:
             for row in range(len(states)):
                 encoder.reveal(table[0], states[row], seats[row], out[row])
 
-        @kernel
-        def step(
-            claims: Array,
-            worker: int,
-            workers: int,
-            table: Array,
-            states: Array,
-            actions: Array,
-            reward: int,
-            restart: bool,
-            observations: Array,
-            masks: Array,
-            legal: Array,
-            rewards: Array,
-            ended: Array,
-            done: Array,
-        ) -> None:
-            """An environment's whole step: play, pay, deal on, and show the next mover.
-
-            Each row of `legal` gets the number of legal actions, and then the actions. The first
-            three arguments are those of `threads.share`.
-            """
-            rules, blocks_done = table[0], 0
-
-            def step_row(row: int) -> None:
-                state = states[row]
-                for seat in range(rules.players):
-                    rewards[row, seat] = 0
-                ended[row] = actions[row] != NO_ACTION and engine.play(rules, state, actions[row])
-                done[row] = state.over
-                if ended[row]:
-                    for seat in range(rules.players):
-                        rewards[row, seat] = engine.score(rules, state, seat)
-                    pay(reward, state, rewards[row])
-                    if not state.over:
-                        engine.next_game(rules, state)
-                    elif restart:
-                        engine.start_match(rules, state)
-                encoder.observe(rules, state, state.to_move, observations[row])
-                mask, listed = masks[row], legal[row, 1:]
-                count = 0 if state.over else engine.legal_actions(rules, state, listed)
-                legal[row, 0] = count
-                for index in range(count):
-                    mask[np.uint16(listed[index])] = 1
-
-            for attempt in range(-(-len(states) // BLOCK)):
-                first, last = claim(claims, worker, workers, attempt, len(states))
-                blocks_done += last > first
-                clear(observations, first, last)
-                clear(masks, first, last)
-                for row in range(first, last):
-                    step_row(row)
-            finish(claims, worker, blocks_done)
-
         self.start, self.next_game, self.legal_actions = start, next_game, legal_actions
         self.play, self.scores, self.redeal = play, scores, redeal
-        self.observe, self.reveal, self.masks, self.step = observe, reveal, masks, step
+        self.observe, self.reveal, self.masks = observe, reveal, masks
 
 
 @cache

@@ -1,8 +1,11 @@
 """Sharing one kernel call's rows among the cores.
 
 Each thread claims blocks of rows until none is left. The caller never waits for a helper to wake,
-only for a block already begun, so a busy machine costs no more than working alone. Numba's own
-thread pools do wait, and OpenMP's does not survive a fork.
+only for a block already begun, so a busy machine does not stall it. Numba's own thread
+pools do wait, and OpenMP's does not survive a fork.
+
+Waking a thread takes as long as a whole step, so a helper stays awake for a moment after each call.
+It waits in compiled code, and comes back for the GIL only once the next call has released it.
 """
 
 import os
@@ -19,20 +22,24 @@ from pm_env.compiler import Array, compiled
 
 BLOCK = 32
 # With fewer rows than this for each thread, waking another costs more than it saves.
-_ROWS_A_THREAD = 384
+_ROWS_A_THREAD = 256
+# About a fifth of a millisecond.
+_LOOKS_BEFORE_SLEEP = 40_000
 
-# The claims of a kernel that runs on one thread.
-ALONE = np.zeros(0, np.int64)
+# How many shared calls have begun.
+_calls = np.zeros(1, np.int64)
+# The first arguments of a kernel that runs on one thread.
+ALONE = (_calls, np.zeros(0, np.int64), 0, 1)
 
 _jobs: SimpleQueue[tuple[Callable[..., None], tuple[Any, ...]]] = SimpleQueue()
 _helpers: list[threading.Thread] = []
 
 
 def share(work: Callable[..., None], rows: int, *arguments: Any) -> None:
-    """Call `work(claims, worker, workers, *arguments)` on enough threads for this many rows."""
+    """Call `work(calls, claims, worker, workers, *arguments)` on enough threads for these rows."""
     workers = min(numba.config.NUMBA_NUM_THREADS, rows // _ROWS_A_THREAD)
     if workers <= 1:
-        work(ALONE, 0, 1, *arguments)
+        work(*ALONE, *arguments)
         return
     while len(_helpers) < workers - 1:
         helper = threading.Thread(target=_help, name="pm-env batch", daemon=True)
@@ -43,8 +50,8 @@ def share(work: Callable[..., None], rows: int, *arguments: Any) -> None:
     # Helpers that have not yet taken their last job would be too late for this one as well.
     if _jobs.empty():
         for worker in range(1, workers):
-            _jobs.put((work, (claims, worker, workers, *arguments)))
-    work(claims, 0, workers, *arguments)
+            _jobs.put((work, (_calls, claims, worker, workers, *arguments)))
+    work(_calls, claims, 0, workers, *arguments)
 
 
 def _help() -> None:
@@ -91,10 +98,22 @@ def claim(claims: Array, worker: int, workers: int, attempt: int, rows: int) -> 
 
 
 @compiled
-def finish(claims: Array, worker: int, blocks_done: int) -> None:
-    """Report a worker's blocks as done. The caller's thread then waits for everyone's."""
-    if len(claims):
-        blocks = len(claims) - 1
-        atomic_add(claims, blocks, blocks_done)
-        while worker == 0 and atomic_add(claims, blocks, 0) < blocks:
+def begin(calls: Array, claims: Array, worker: int) -> None:
+    if len(claims) and worker == 0:
+        atomic_add(calls, 0, 1)
+
+
+@compiled
+def finish(calls: Array, claims: Array, worker: int, blocks_done: int) -> None:
+    """Report a worker's blocks. The caller then waits for all, and a helper for the next call."""
+    if len(claims) == 0:
+        return
+    blocks, this_call = len(claims) - 1, atomic_add(calls, 0, 0)
+    atomic_add(claims, blocks, blocks_done)
+    if worker == 0:
+        while atomic_add(claims, blocks, 0) < blocks:
             pass
+    else:
+        for _ in range(_LOOKS_BEFORE_SLEEP):
+            if atomic_add(calls, 0, 0) != this_call:
+                break

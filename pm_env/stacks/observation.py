@@ -7,6 +7,9 @@ from pm_env.layout import squash
 from pm_env.stacks.engine import card_in_question, cards_held, clockwise, fits_centre, top
 from pm_env.stacks.records import BLANK, FACE_DOWN, FACE_UP
 
+# Cards are copied in runs of one length, which compile to masked vector instructions.
+_STRIDE = 64
+
 
 @compiled
 def lay_out_stacks(rules: Record, state: Record, seat: int, out: Array, show_all: bool) -> None:
@@ -15,11 +18,15 @@ def lay_out_stacks(rules: Record, state: Record, seat: int, out: Array, show_all
     for place in range(rules.players):
         player = clockwise(rules, seat, place)
         for stack in range(2):
-            cards, rest = state.stacks[player, stack], out[filled:]
-            for index in range(state.sizes[player, stack]):
-                card = abs(cards[index]) if show_all else max(cards[index], np.int8(BLANK))
-                rest[index] = np.float32(card) * per_value
-            filled += state.sizes[player, stack]
+            size = state.sizes[player, stack]
+            for first in range(0, size, _STRIDE):
+                cards, rest = state.stacks[player, stack, first:], out[filled + first :]
+                left = np.int32(size - first)
+                for index in range(_STRIDE):
+                    if np.int32(index) < left:
+                        card = abs(cards[index]) if show_all else max(cards[index], np.int8(BLANK))
+                        rest[index] = np.float32(card) * per_value
+            filled += size
 
 
 @compiled

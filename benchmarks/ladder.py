@@ -29,7 +29,8 @@ RUNGS = [
     ("standard", 2, "master", "rollout", 230),
     ("standard", 2, "master@8000", "champion", 450),
     ("standard", 4, "master@8000", "champion", 230),
-    *[(v, n, "champion", "greedy", 1000) for v in ("factors", "neighbours") for n in range(2, 7)],
+    *[("factors", n, "champion", "greedy", 1000) for n in range(2, 7)],
+    *[("neighbours", n, "champion", "greedy", 10_000) for n in range(2, 7)],
     *[("factors", 4, level, "greedy", 1000) for level in ("easy", "medium")],
 ]
 

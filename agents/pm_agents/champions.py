@@ -12,7 +12,7 @@ from pm_env.game import AnyGame
 FOLDER = Path(__file__).with_name("weights")
 
 # The temperature at which each level samples the champion's moves.
-LEVELS = {"easy": 8.0, "medium": 3.0, "champion": 0.0}
+LEVELS = {"easy": 6.0, "medium": 3.0, "champion": 0.0}
 
 
 def champion_path(game: AnyGame) -> Path:

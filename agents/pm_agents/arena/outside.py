@@ -20,13 +20,13 @@ from typing import Any
 
 import numpy as np
 
-from pm_agents.bot import ONLY_ROW, Bot
+from pm_agents.bot import Bot
 from pm_env.compiler import Array
 from pm_env.errors import IllegalMoveError, InputError, brief
 from pm_env.files import MAX_BYTES, parse_json
 from pm_env.game import AnyGame
 from pm_env.schema import Json
-from pm_env.states import action_of, legal_actions
+from pm_env.states import ONLY_ROW, action_of, legal_actions
 
 DEFAULT_TIMEOUT = 30.0
 # A first move may have to wait for imports, a model or a compiler.

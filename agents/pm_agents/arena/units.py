@@ -8,12 +8,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from pm_agents.arena.outside import OutsideBot
-from pm_agents.bot import ONLY_ROW, Bot
+from pm_agents.bot import Bot
 from pm_agents.matches import Tables, play_rotated
 from pm_env.chance import generators
 from pm_env.compiler import Array
 from pm_env.game import AnyGame
-from pm_env.states import new_matches
+from pm_env.states import ONLY_ROW, new_matches
 
 
 class Deals(NamedTuple):

@@ -1,4 +1,4 @@
-"""One optimiser, as Stable-Baselines3 expects, made of two of torch's."""
+"""Muon and Adam as one optimiser, which is what Stable-Baselines3 expects."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,26 +7,54 @@ import torch
 
 # Orthogonalising a matrix with a side this short, such as an output layer, does not help.
 _NARROW = 8
+_MOMENTUM = 0.9
+_WEIGHT_DECAY = 0.1
+_ADAM_SHARE_OF_RATE = 0.5
+# Muon's polynomial (Jordan et al., 2024), which pushes every singular value toward 1.
+_LINEAR, _CUBIC, _QUINTIC = 3.4445, -4.7750, 2.0315
+_ROUNDS = 5
+
+
+def orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
+    """A matrix with the same singular vectors, and singular values of roughly 1."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return orthogonalised(matrix.T).T
+    matrix = matrix / matrix.norm().clamp(min=1e-7)
+    for _ in range(_ROUNDS):
+        square = matrix @ matrix.T
+        higher_terms = square.addmm(square, square, beta=_CUBIC, alpha=_QUINTIC)
+        matrix = matrix.addmm(higher_terms, matrix, beta=_LINEAR)
+    return matrix
 
 
 class MuonAdam(torch.optim.Optimizer):
-    """Muon for the weight matrices, which learns more from each sample, and Adam for the rest."""
+    """Muon for the weight matrices, which learns more from each sample, and Adam for the rest.
 
-    def __init__(self, parameters: Iterable[torch.Tensor], lr: float) -> None:
-        matrices: list[torch.Tensor] = []
+    Torch's own Muon always works in bfloat16, which halves the speed of a whole run on a processor
+    that has to emulate it.
+    """
+
+    def __init__(self, parameters: Iterable[torch.Tensor], lr: float, bfloat16: bool) -> None:
+        self._matrices: list[torch.Tensor] = []
         rest: list[torch.Tensor] = []
         for parameter in parameters:
             wide = parameter.ndim == 2 and min(parameter.shape) > _NARROW
-            (matrices if wide else rest).append(parameter)
-        super().__init__(matrices + rest, {"lr": lr})
-        adam = torch.optim.Adam(rest, eps=1e-6, fused=True)
-        muon = torch.optim.Muon(
-            [{"params": matrices}], weight_decay=0.1, momentum=0.9, adjust_lr_fn="match_rms_adamw"
-        )
-        self._parts: Iterable[tuple[torch.optim.Optimizer, float]] = ((muon, 1.0), (adam, 0.5))
-        adam.state = muon.state = self.state
+            (self._matrices if wide else rest).append(parameter)
+        super().__init__(self._matrices + rest, {"lr": lr})
+        self._precision = torch.bfloat16 if bfloat16 else torch.float32
+        self._adam = torch.optim.Adam(rest, eps=1e-6, fused=True)
+        self._adam.state = self.state
 
+    @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        for optimizer, share in self._parts:
-            optimizer.param_groups[0]["lr"] = share * self.param_groups[0]["lr"]
-            optimizer.step()
+        rate = self.param_groups[0]["lr"]
+        for weights in self._matrices:
+            assert weights.grad is not None
+            average = self.state[weights].setdefault("momentum_buffer", torch.zeros_like(weights))
+            average.lerp_(weights.grad, 1 - _MOMENTUM)
+            direction = orthogonalised(weights.grad.lerp(average, _MOMENTUM).to(self._precision))
+            # This gives a step about the size of Adam's, whatever the shape.
+            length = rate * (0.2 * max(weights.shape) ** 0.5)
+            weights.mul_(1 - rate * _WEIGHT_DECAY).add_(direction, alpha=-length)
+        self._adam.param_groups[0]["lr"] = _ADAM_SHARE_OF_RATE * rate
+        self._adam.step()

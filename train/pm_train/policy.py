@@ -90,7 +90,7 @@ class MoveScoringPolicy(MaskableActorCriticPolicy):
         self.actor = Actor(game, architecture)
         self.critic = Perceptron(critic, last_gain=0.1)
         self._critic_inputs = critic[0]
-        self.optimizer = MuonAdam(self.parameters(), lr_schedule(1))
+        self.optimizer = MuonAdam(self.parameters(), lr_schedule(1), self._bfloat16)
 
     def judge(self, encoded: Encoded) -> tuple[torch.Tensor, torch.Tensor]:
         """Log-probabilities as (positions, actions), and values as (positions, seats)."""

@@ -18,8 +18,6 @@ from pm_env.stepping import step_kernel
 from pm_env.threads import share
 
 MAX_SIZE = 1 << 20
-# Most lists of legal actions fit in this, and a loop of fixed length has no branch to miss.
-_ALWAYS_CHECKED = 16
 
 
 class Timestep(NamedTuple):
@@ -47,7 +45,7 @@ class Batch:
         self.observation_space = game.observation.space()
         self.action_space = Discrete(game.action_count)
         self._reward = reward_kind(reward)
-        self._legal = np.zeros((self.size, 1 + max(game.action_count, _ALWAYS_CHECKED)), np.int16)
+        self._legal = np.zeros((self.size, 1 + game.action_count), np.int16)
         self._started = False
         self._seed(seed)
 
@@ -117,13 +115,14 @@ class Batch:
 @kernel
 def _first_illegal(legal: Array, actions: Array) -> int:
     for row, action in enumerate(actions):
-        listed, count, wanted = legal[row, 1:], legal[row, 0], np.int16(action)
-        found = False
-        for index in range(_ALWAYS_CHECKED):
-            found |= (listed[index] == wanted) & (np.int16(index) < count)
-        for index in range(_ALWAYS_CHECKED, count):
-            found |= listed[index] == wanted
-        if not found or wanted != action:
+        listed, count, place = legal[row], np.uint64(legal[row, 0]), np.uint64(1)
+        while place + np.uint64(16) <= count and listed[place + np.uint64(16)] <= action:
+            place += np.uint64(16)
+        # Most lists are shorter than 16, and this binary search of them has no branch to miss.
+        for stride in (8, 4, 2, 1):
+            ahead = min(place + np.uint64(stride), count)
+            place = ahead if listed[ahead] <= action else place
+        if listed[place] != action:
             return row
     return -1
 

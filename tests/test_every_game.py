@@ -220,6 +220,19 @@ def test_an_illegal_action_in_a_batch_names_its_row_and_changes_no_game(setting)
     assert batch._states.tobytes() == before
 
 
+def test_a_batch_accepts_exactly_the_actions_in_its_mask(setting):
+    batch = pm_env.make_batch(**setting, size=1, seed=2)
+    batch.reset()
+    for _ in range(6):
+        mask = batch.step(batch.random_actions()).action_mask[0]
+        for action, allowed in enumerate(mask):
+            if allowed:
+                copy.deepcopy(batch).step([action])
+            else:
+                with pytest.raises(IllegalMoveError):
+                    batch.step([action])
+
+
 @pytest.mark.parametrize("pick", [min, max])
 def test_a_stalling_policy_cannot_make_a_game_run_for_ever(setting, pick):
     env = started(setting)

@@ -7,7 +7,7 @@ import pm_env
 from pm_agents import load
 from pm_agents.matches import play_matches
 from pm_env.chance import generators
-from settings import is_over, started
+from settings import is_over, random_play, started
 
 KEEP, CENTRE = {"to": "keep"}, {"to": "centre"}
 
@@ -24,7 +24,6 @@ MEDIANS = {
 @pytest.mark.parametrize("players", [2, 4, 6])
 @pytest.mark.parametrize("variant", MEDIANS)
 def test_median_lengths_are_within_five_percent_of_a_separate_simulator(variant, players):
-
     game, games = pm_env.make("stacks", players, variant=variant).game, 2000
     seating = np.zeros((games, players), np.int64)
     deals, choices = generators(0, "deals", games), generators(0, "choices", games)
@@ -117,3 +116,24 @@ def test_the_observation_counts_down_the_moves_left():
     env = started({"variant": "basic", "max_moves": 4})
     play(env, env.legal_moves()[0])
     assert env.game.observation.split(env.last()[0]["observation"])["moves_left"] == 0.75
+
+
+@pytest.mark.parametrize(
+    ("players", "highest", "sets"), [(2, 3, 2), (4, 20, 6), (2, 100, 6), (6, 12, 50)]
+)
+def test_the_observation_counts_and_lays_out_every_card(players, highest, sets):
+    env = started({"game": "stacks", "players": players, "highest": highest, "sets": sets})
+    for _ in random_play(env, every=40):
+        view, position = env.view(), env.position()
+        seats = np.roll(range(players), -view["seat"])
+        seen, true = (
+            [card or 0 for seat in seats for card in of["face_up"][seat] + of["face_down"][seat]]
+            for of in (view, position)
+        )
+        fields = env.game.observation.split(env.last()[0]["observation"])
+        in_centre = [0] * (highest * sets - len(seen))
+        assert np.allclose(fields["stacks"] * highest, seen + in_centre)
+        assert np.allclose(env.state()[env.game.observation.size :] * highest, true + in_centre)
+        held, shown = (np.bincount(cards, minlength=highest + 1)[1:] for cards in (true, seen))
+        assert np.allclose(fields["centre"] * sets, sets - held)
+        assert np.allclose(fields["unseen"] * sets, held - shown)

@@ -6,18 +6,19 @@ from pm_env.compiler import Array, Record, compiled, lowest_bit
 from pm_env.layout import squash
 from pm_env.plus_minus.engine import card_worth, seat_after
 from pm_env.plus_minus.records import NO_CARD, START
+from pm_env.vectors import scale_counts
 
 
 @compiled
 def observe(rules: Record, state: Record, seat: int, out: Array) -> None:
     at, hand = rules.at, state.hands[seat]
-    # Where played cards were forgotten, each unseen card is that much less likely to be live.
-    pool = rules.pack_size - state.plays + state.forgotten - state.cards_left[seat]
-    live = np.float32(1 - state.forgotten / pool) if state.forgotten else np.float32(1)
-    held, unseen = out[at.hand :], out[at.unseen :]
-    for kind in range(rules.kinds):
-        held[kind] = np.float32(hand[kind]) * rules.per_copy[kind]
-        unseen[kind] = np.float32(state.unplayed[kind] - hand[kind]) * rules.per_copy[kind] * live
+    scale_counts(out[at.hand :], rules.kinds, hand, 0, rules.per_copy)
+    scale_counts(out[at.unseen :], rules.kinds, state.unplayed, hand, rules.per_copy)
+    if state.forgotten:
+        # Each unseen card is that much less likely to be live.
+        pool = rules.pack_size - state.plays + state.forgotten - state.cards_left[seat]
+        for kind in range(rules.kinds):
+            out[at.unseen + kind] *= np.float32(1 - state.forgotten / pool)
     if state.top_kind != NO_CARD:
         out[at.top_card + state.top_kind] = 1
 

@@ -14,7 +14,8 @@ def clockwise(rules: Record, seat: int, seats_on: int) -> int:
 @compiled
 def top(state: Record, seat: int, stack: int) -> int:
     size = state.sizes[seat, stack]
-    return int(state.stacks[seat, stack, size - 1]) if size > 0 else BLANK
+    card = int(state.stacks[seat, stack, max(size - 1, 0)])
+    return card if size > 0 else BLANK
 
 
 @compiled
@@ -42,8 +43,8 @@ def card_in_question(state: Record) -> int:
 @compiled
 def fits_centre(rules: Record, state: Record, card: int) -> bool:
     """Whether the card starts a centre stack, or one is waiting for it."""
-    waiting = rules.sets if card <= rules.step else state.placed[card - rules.step]
-    return bool(waiting > state.placed[card])
+    below = state.placed[max(card - rules.step, 0)]
+    return bool((rules.sets if card <= rules.step else below) > state.placed[card])
 
 
 @compiled
@@ -72,7 +73,7 @@ def is_right(rules: Record, state: Record, action: int) -> bool:
         return fits_centre(rules, state, card)
     if action == KEEP:
         must_give = rules.must_give and can_give_at_all(rules, state, card)
-        return not (fits_centre(rules, state, card) or must_give)
+        return not (fits_centre(rules, state, card) | must_give)
     return can_give(rules, state, card, action)
 
 
@@ -93,8 +94,7 @@ def turn_card_over(state: Record) -> None:
         while state.sizes[seat, FACE_UP] > 0:
             push(state, seat, FACE_DOWN, pop(state, seat, FACE_UP))
     card = pop(state, seat, FACE_DOWN)
-    if card < 0:
-        state.unseen[-card] -= 1
+    state.unseen[abs(card)] -= card < 0
     push(state, seat, FACE_DOWN, abs(card))
     state.source = FACE_DOWN
 
@@ -104,7 +104,7 @@ def look_at_face_up(rules: Record, state: Record) -> None:
     """Step 1. A card that can go nowhere is passed over, unless the player may get that wrong."""
     card = top(state, state.to_move, FACE_UP)
     if card != BLANK and (
-        rules.mistakes or fits_centre(rules, state, card) or can_give_at_all(rules, state, card)
+        rules.mistakes | fits_centre(rules, state, card) | can_give_at_all(rules, state, card)
     ):
         state.source = FACE_UP
     else:

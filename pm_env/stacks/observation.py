@@ -6,27 +6,27 @@ from pm_env.compiler import Array, Record, compiled
 from pm_env.layout import squash
 from pm_env.stacks.engine import card_in_question, cards_held, clockwise, fits_centre, top
 from pm_env.stacks.records import BLANK, FACE_DOWN, FACE_UP
+from pm_env.vectors import copy_bytes, scale_counts, scratch
 
-# Cards are copied in runs of one length, which compile to masked vector instructions.
-_STRIDE = 64
+# Cards are copied in runs of one length. It divides MAX_CARDS, so no run reads past a state.
+_RUN = 60
 
 
 @compiled
 def lay_out_stacks(rules: Record, state: Record, seat: int, out: Array, show_all: bool) -> None:
-    per_value = np.float32(1 / rules.highest)
-    filled = 0
+    # A run may pass its stack's end. The next stack is then written over the excess.
+    line, filled = scratch(), 0
     for place in range(rules.players):
         player = clockwise(rules, seat, place)
         for stack in range(2):
             size = state.sizes[player, stack]
-            for first in range(0, size, _STRIDE):
-                cards, rest = state.stacks[player, stack, first:], out[filled + first :]
-                left = np.int32(size - first)
-                for index in range(_STRIDE):
-                    if np.int32(index) < left:
-                        card = abs(cards[index]) if show_all else max(cards[index], np.int8(BLANK))
-                        rest[index] = np.float32(card) * per_value
+            for first in range(0, max(size, 1), _RUN):
+                copy_bytes(state.stacks[player, stack, first:], line[filled + first :], _RUN)
             filled += size
+    per_value, blank = np.float32(1 / rules.highest), np.int8(BLANK)
+    for index in range(rules.highest * rules.sets):
+        card = abs(line[index]) if show_all else max(line[index], blank)
+        out[index] = np.float32(card if np.int16(index) < np.int16(filled) else blank) * per_value
 
 
 @compiled
@@ -36,11 +36,10 @@ def observe(rules: Record, state: Record, seat: int, out: Array) -> None:
         out[at.card + card_in_question(state) - 1] = 1
         out[at.from_face_down] = state.source == FACE_DOWN
     per_set, per_card = np.float32(1 / rules.sets), 1 / (rules.sets * rules.highest)
-    centre, fits, unseen = out[at.centre :], out[at.fits :], out[at.unseen :]
+    scale_counts(out[at.centre :], rules.highest, state.placed[1:], 0, per_set)
+    scale_counts(out[at.unseen :], rules.highest, state.unseen[1:], 0, per_set)
     for index in range(rules.highest):
-        centre[index] = np.float32(state.placed[index + 1]) * per_set
-        unseen[index] = np.float32(state.unseen[index + 1]) * per_set
-        fits[index] = fits_centre(rules, state, index + 1)
+        out[at.fits + index] = fits_centre(rules, state, index + 1)
     for place in range(rules.players):
         player = clockwise(rules, seat, place)
         card = top(state, player, FACE_UP)

@@ -1,0 +1,86 @@
+"""Moving cards many at a time. LLVM unrolls loops this short, and then never vectorises them."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numba.np.arrayobj import populate_array
+
+from pm_env.compiler import Array, compiled
+
+SCRATCH_BYTES = 1024
+_LANES = 8
+
+
+def _scratch(_typing: Any) -> Any:
+    kind = numba.int8[::1]
+
+    def generate(context: Any, builder: Any, _signature: Any, _values: Any) -> Any:
+        data = cgutils.alloca_once(builder, ir.IntType(8), SCRATCH_BYTES)
+        size, one = (context.get_constant(numba.intp, value) for value in (SCRATCH_BYTES, 1))
+        array = context.make_array(kind)(context, builder)
+        return populate_array(array, data, [size], [one], one, meminfo=None)._getvalue()
+
+    return kind(), generate
+
+
+def _copy_bytes(_typing: Any, source: Any, out: Any, _count: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        reading = context.make_array(source)(context, builder, values[0]).data
+        writing = context.make_array(out)(context, builder, values[1]).data
+        cgutils.raw_memcpy(builder, writing, reading, values[2], 1)
+
+    return numba.void(source, out, numba.intp), generate
+
+
+def _scaler(width: int) -> Callable[..., None]:
+    floats = ir.VectorType(ir.FloatType(), width)
+
+    def scale_lanes(_typing: Any, out: Any, _start: Any, source: Any, less: Any, scale: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+            def place(kind: Any, array: Any) -> Any:
+                first = builder.gep(context.make_array(kind)(context, builder, array).data, [start])
+                lanes = ir.VectorType(context.get_data_type(kind.dtype), width)
+                return builder.bitcast(first, lanes.as_pointer())
+
+            def read(kind: Any, value: Any) -> Any:
+                if isinstance(kind, numba.types.Array):
+                    lanes = builder.load(place(kind, value), align=1)
+                    return lanes if lanes.type == floats else builder.sitofp(lanes, floats)
+                number, lanes = context.cast(builder, value, kind, numba.float32), floats(None)
+                for lane in range(width):
+                    lanes = builder.insert_element(lanes, number, ir.IntType(32)(lane))
+                return lanes
+
+            target, start, *operands = values
+            minuend, subtrahend, factor = map(read, (source, less, scale), operands)
+            result = builder.fmul(builder.fsub(minuend, subtrahend), factor)
+            builder.store(result, place(out, target), align=4)
+
+        return numba.void(out, numba.intp, source, less, scale), generate
+
+    return cast(Callable[..., None], intrinsic(scale_lanes))
+
+
+# Uninitialised int8 on the stack, which lasts until the calling function returns.
+scratch = cast(Callable[[], Array], intrinsic(_scratch))
+# `out[:count] = source[:count]`, for contiguous int8 arrays that do not overlap.
+copy_bytes = cast(Callable[[Array, Array, int], None], intrinsic(_copy_bytes))
+_scale_one, _scale_many = _scaler(1), _scaler(_LANES)
+
+
+@compiled
+def scale_counts(
+    out: Array, size: int, counts: Array, less: Array | int, scale: Array | np.float32
+) -> None:
+    """`out[:size] = (counts - less) * scale`, from contiguous int8 to float32."""
+    if size < _LANES:
+        for index in range(size):
+            _scale_one(out, index, counts, less, scale)
+    else:
+        for first in range(0, size, _LANES):
+            _scale_many(out, min(first, size - _LANES), counts, less, scale)

@@ -11,8 +11,8 @@ from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv
 from ray.tune import register_env
 from torch import nn
 
+import pm_agents
 import pm_env
-from pm_agents.arena.cluster import ray_session
 
 
 class Masked(TorchRLModule, ValueFunctionAPI):
@@ -47,7 +47,7 @@ config = (
     .debugging(seed=0)
 )
 # Unlike a bare ray.init(), this keeps to loopback and asks no cloud where it is.
-with ray_session(None, cpus=1):
+with pm_agents.ray_session(cpus=1):
     algorithm = config.build_algo()
     for _ in range(8):
         algorithm.train()

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
-from unittest import mock
 from urllib.parse import urlsplit
 
 from pm_agents.arena.outside import BotFaultError
@@ -31,6 +30,8 @@ _POLL_SECONDS = 0.25
 @contextmanager
 def private_nodes() -> Iterator[dict[str, Any]]:
     """Keep the Ray nodes started inside to this machine. Yields the options to start them with."""
+    from unittest import mock
+
     with (
         mock.patch.dict(os.environ, _QUIET_SETTINGS),
         # Ray reads the variable once, and may have been imported already.
@@ -47,7 +48,9 @@ def private_nodes() -> Iterator[dict[str, Any]]:
 
 
 @contextmanager
-def ray_session(address: str | None, cpus: int | None = None, gpus: int = 0) -> Iterator[None]:
+def ray_session(
+    address: str | None = None, cpus: int | None = None, gpus: int = 0
+) -> Iterator[None]:
     """Unless in one already, join the cluster at `address`, or with None start one on loopback."""
     import ray
 

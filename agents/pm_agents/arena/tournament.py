@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import combinations, permutations
 from typing import Any
 
+from pm_agents.arena.cluster import on_cluster
 from pm_agents.arena.entrants import Entrant, load_entrant, settle_game
 from pm_agents.arena.outside import DEFAULT_TIMEOUT, OutsideBot, ProgramBot
 from pm_agents.arena.results import Evaluation, Interrupted, UnfinishedError
@@ -97,8 +98,6 @@ def evaluate(
 
 def _place_to_play(contest: Contest, ray: str | None) -> AbstractContextManager[tuple[Player, int]]:
     if ray is not None:
-        from pm_agents.arena.cluster import on_cluster
-
         return on_cluster(contest, ray)
     contest.warm_up()
     return nullcontext((contest.play, available_cores()))

@@ -25,6 +25,7 @@ lowest_bit: Callable[[int], int] = numbers.trailing_zeros
 
 # Without Numba's runtime nothing is allocated or reference-counted, so callers pass scratch space.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_COMPILED_MARKS = (b"@compiled", b"@kernel", b"intrinsic(")
 _entry_points: set[object] = set()
 
 
@@ -66,7 +67,7 @@ def _cache_folder(package: str) -> str | None:
     for name in sorted({"pm_env", package}):
         for path in sorted(Path(str(sys.modules[name].__file__)).parent.rglob("*.py")):
             source = path.read_bytes()
-            if b"@compiled" in source or b"@kernel" in source or path.name == "records.py":
+            if any(mark in source for mark in _COMPILED_MARKS) or path.name == "records.py":
                 digest.update(source)
     for root in _cache_roots():
         with contextlib.suppress(OSError):

@@ -8,17 +8,21 @@ import numpy as np
 from pm_env.compiler import Array, compiled, kernel
 from pm_env.game import AnyGame, Encoder, Engine
 from pm_env.kernels import NO_ACTION
+from pm_env.prefetch import busy_offsets, prefetch
 from pm_env.rewards import pay
 from pm_env.threads import BLOCK, begin, claim, finish
 
 # From this many rows, a step is worth compiling for one set of rules. With the rules as constants,
 # its loops unroll.
 _MANY_ROWS = 512
+# From this many, the states are no longer in the cache when their turn comes.
+_UNCACHED_ROWS = 8192
 
 
 def step_kernel(game: AnyGame, rows: int) -> Callable[..., None]:
     fixed = game.table_bytes if rows >= _MANY_ROWS else b""
-    return _step_kernel(game.engine, game.encoder, game.rules_dtype, fixed)
+    busy = busy_offsets(game.state_dtype, game.players) if rows >= _UNCACHED_ROWS else ()
+    return _step_kernel(game.engine, game.encoder, game.rules_dtype, fixed, busy)
 
 
 @compiled
@@ -31,9 +35,13 @@ def clear(table: Array, first: int, last: int) -> None:
 
 @lru_cache(maxsize=64)
 def _step_kernel(
-    engine: Engine, encoder: Encoder, dtype: np.dtype[np.void], fixed_rules: bytes
+    engine: Engine,
+    encoder: Encoder,
+    dtype: np.dtype[np.void],
+    fixed_rules: bytes,
+    busy: tuple[int, ...],
 ) -> Callable[..., None]:
-    fixed = np.frombuffer(fixed_rules, dtype)
+    fixed, offsets = np.frombuffer(fixed_rules, dtype), np.array(busy, np.int64)
 
     @kernel
     def step(
@@ -90,6 +98,8 @@ def _step_kernel(
             clear(observations, first, last)
             clear(masks, first, last)
             for row in range(first, last):
+                for offset in offsets:
+                    prefetch(states, row + 2, offset)
                 step_row(row)
         finish(calls, claims, worker, blocks_done)
 

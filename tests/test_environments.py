@@ -216,3 +216,13 @@ def test_a_batch_is_the_same_on_any_number_of_threads(game, monkeypatch):
                 digest.update(array)
         digests.add(digest.digest())
     assert len(digests) == 1
+
+
+@every_game
+def test_a_match_goes_the_same_way_in_a_small_batch_and_in_a_huge_one(game):
+    small, huge = (pm_env.make_batch(game, size=size, seed=3) for size in (40, 8192))
+    few, many = small.reset(), huge.reset()
+    for _ in range(120):
+        actions = huge.random_actions()
+        few, many = small.step(actions[:40]), huge.step(actions)
+        assert all((part == whole[:40]).all() for part, whole in zip(few, many, strict=True))

@@ -28,13 +28,13 @@ def _scratch(_typing: Any) -> Any:
     return kind(), generate
 
 
-def _copy_bytes(_typing: Any, source: Any, out: Any, _count: Any) -> Any:
+def _copy_bytes(_typing: Any, source: Any, out: Any, _start: Any, _count: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> None:
         reading = context.make_array(source)(context, builder, values[0]).data
         writing = context.make_array(out)(context, builder, values[1]).data
-        cgutils.raw_memcpy(builder, writing, reading, values[2], 1)
+        cgutils.raw_memcpy(builder, builder.gep(writing, [values[2]]), reading, values[3], 1)
 
-    return numba.void(source, out, numba.intp), generate
+    return numba.void(source, out, numba.intp, numba.intp), generate
 
 
 def _scaler(width: int) -> Callable[..., None]:
@@ -59,7 +59,9 @@ def _scaler(width: int) -> Callable[..., None]:
             target, start, *operands = values
             minuend, subtrahend, factor = map(read, (source, less, scale), operands)
             result = builder.fmul(builder.fsub(minuend, subtrahend), factor)
-            builder.store(result, place(out, target), align=4)
+            ones = floats([1.0] * width)
+            capped = builder.select(builder.fcmp_ordered("<", result, ones), result, ones)
+            builder.store(capped, place(out, target), align=4)
 
         return numba.void(out, numba.intp, source, less, scale), generate
 
@@ -68,16 +70,16 @@ def _scaler(width: int) -> Callable[..., None]:
 
 # Uninitialised int8 on the stack, which lasts until the calling function returns.
 scratch = cast(Callable[[], Array], intrinsic(_scratch))
-# `out[:count] = source[:count]`, for contiguous int8 arrays that do not overlap.
-copy_bytes = cast(Callable[[Array, Array, int], None], intrinsic(_copy_bytes))
+# `out[start : start + count] = source[:count]`, for contiguous int8 arrays that do not overlap.
+copy_bytes = cast(Callable[[Array, Array, int, int], None], intrinsic(_copy_bytes))
 _scale_one, _scale_many = _scaler(1), _scaler(_LANES)
 
 
 @compiled
 def scale_counts(
-    out: Array, size: int, counts: Array, less: Array | int, scale: Array | np.float32
+    out: Array, size: int, counts: Array | int, less: Array | int, scale: Array | np.float32
 ) -> None:
-    """`out[:size] = (counts - less) * scale`, from contiguous int8 to float32."""
+    """`out[:size] = min((counts - less) * scale, 1)`, from contiguous int8 to float32."""
     if size < _LANES:
         for index in range(size):
             _scale_one(out, index, counts, less, scale)

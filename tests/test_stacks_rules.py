@@ -119,10 +119,11 @@ def test_the_observation_counts_down_the_moves_left():
 
 
 @pytest.mark.parametrize(
-    ("players", "highest", "sets"), [(2, 3, 2), (4, 20, 6), (2, 100, 6), (6, 12, 50)]
+    ("players", "highest", "sets", "step"),
+    [(2, 3, 2, 1), (4, 20, 6, 2), (2, 100, 6, 9), (6, 12, 50, 1)],
 )
-def test_the_observation_counts_and_lays_out_every_card(players, highest, sets):
-    env = started({"game": "stacks", "players": players, "highest": highest, "sets": sets})
+def test_the_observation_counts_and_lays_out_every_card(players, highest, sets, step):
+    env = started({"game": "stacks"}, players=players, highest=highest, sets=sets, step=step)
     for _ in random_play(env, every=40):
         view, position = env.view(), env.position()
         seats = np.roll(range(players), -view["seat"])
@@ -137,3 +138,7 @@ def test_the_observation_counts_and_lays_out_every_card(players, highest, sets):
         held, shown = (np.bincount(cards, minlength=highest + 1)[1:] for cards in (true, seen))
         assert np.allclose(fields["centre"] * sets, sets - held)
         assert np.allclose(fields["unseen"] * sets, held - shown)
+        starts = [card for card in range(1, step + 1) if held[card - 1]]
+        follows = [top + step for top in view["centre"] if top + step <= highest]
+        assert set(np.flatnonzero(fields["fits"]) + 1) == {*starts, *follows}
+        assert set(fields["fits"]) <= {0, 1}

@@ -4,24 +4,25 @@ import numpy as np
 
 from pm_env.compiler import Array, Record, compiled
 from pm_env.layout import squash
-from pm_env.stacks.engine import card_in_question, cards_held, clockwise, fits_centre, top
+from pm_env.stacks.engine import card_in_question, cards_held, clockwise, top
 from pm_env.stacks.records import BLANK, FACE_DOWN, FACE_UP
 from pm_env.vectors import copy_bytes, scale_counts, scratch
 
-# Cards are copied in runs of one length. It divides MAX_CARDS, so no run reads past a state.
+# Few stacks are longer than this, and a copy of a fixed length has no branch to miss.
 _RUN = 60
 
 
 @compiled
 def lay_out_stacks(rules: Record, state: Record, seat: int, out: Array, show_all: bool) -> None:
-    # A run may pass its stack's end. The next stack is then written over the excess.
+    # A copy may pass its stack's end. The next stack is then written over the excess.
     line, filled = scratch(), 0
     for place in range(rules.players):
         player = clockwise(rules, seat, place)
         for stack in range(2):
-            size = state.sizes[player, stack]
-            for first in range(0, max(size, 1), _RUN):
-                copy_bytes(state.stacks[player, stack, first:], line[filled + first :], _RUN)
+            cards, size = state.stacks[player, stack], state.sizes[player, stack]
+            copy_bytes(cards, line, filled, _RUN)
+            if size > _RUN:
+                copy_bytes(cards, line, filled, size)
             filled += size
     per_value, blank = np.float32(1 / rules.highest), np.int8(BLANK)
     for index in range(rules.highest * rules.sets):
@@ -38,8 +39,10 @@ def observe(rules: Record, state: Record, seat: int, out: Array) -> None:
     per_set, per_card = np.float32(1 / rules.sets), 1 / (rules.sets * rules.highest)
     scale_counts(out[at.centre :], rules.highest, state.placed[1:], 0, per_set)
     scale_counts(out[at.unseen :], rules.highest, state.unseen[1:], 0, per_set)
-    for index in range(rules.highest):
-        out[at.fits + index] = fits_centre(rules, state, index + 1)
+    # A card fits while fewer of it are in the centre than of the card below.
+    placed, step, whole = state.placed[1:], rules.step, np.float32(1)
+    scale_counts(out[at.fits :], step, rules.sets, placed, whole)
+    scale_counts(out[at.fits + step :], rules.highest - step, placed, placed[step:], whole)
     for place in range(rules.players):
         player = clockwise(rules, seat, place)
         card = top(state, player, FACE_UP)

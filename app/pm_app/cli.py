@@ -1,5 +1,6 @@
 """The `pm-env` command: its subcommands, and turning bad input into one line."""
 
+import os
 import sys
 from typing import NoReturn
 
@@ -52,6 +53,9 @@ app.command()(sweep)
 
 
 def main() -> NoReturn:
+    # Torch's idle threads otherwise spin for so long that on a busy machine they starve each other.
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     try:
         status = app(sys.argv[1:] or ["--help"], prog_name="pm-env", standalone_mode=False)
     except typer.Abort:

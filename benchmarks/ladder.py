@@ -32,6 +32,7 @@ RUNGS = [
     *[("factors", n, "champion", "greedy", 1000) for n in range(2, 7)],
     *[("neighbours", n, "champion", "greedy", 10_000) for n in range(2, 7)],
     *[("factors", 4, level, "greedy", 1000) for level in ("easy", "medium")],
+    ("neighbours", 2, "champion", "rollout", 1000),
 ]
 
 

@@ -269,3 +269,8 @@ def test_exploit_starts_from_the_targets_weights_and_takes_its_game(tmp_path):
     assert (result.win_share.value, result.lower_bound) == (0.5, 0)
     assert "does not prove" in str(result)
     assert pm_train.exploit(target, tmp_path, deals=50, resume=True) == result
+
+
+def test_an_empty_name_in_a_recipe_is_not_taken_for_its_folder(tmp_path):
+    (tmp_path / "recipe.toml").write_text('rules = ""')
+    assert Config.load(tmp_path / "recipe.toml").rules == ""

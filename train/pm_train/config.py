@@ -74,9 +74,8 @@ class Config(Schema):
         folder = Path(path).parent
 
         def beside(name: Any) -> Any:
-            return (
-                str(folder / name) if isinstance(name, str) and (folder / name).exists() else name
-            )
+            found = isinstance(name, str) and name and (folder / name).exists()
+            return str(folder / name) if found else name
 
         paths = {key: beside(getattr(config, key)) for key in ("rules", "start_from")}
         paths["opponents"] = [beside(name) for name in config.opponents]

@@ -89,7 +89,7 @@ def _read_rules(rules: RulesSource) -> tuple[Json, str]:
         return {}, ""
     if isinstance(rules, Mapping):
         return plain_keys(rules), "rules"
-    if not isinstance(rules, str | os.PathLike):
+    if not isinstance(rules, str | os.PathLike) or rules == "":
         raise InputError(f"rules: give a TOML file, a preset or a table, not {brief(rules)}")
     presets = [preset for game in GAMES.values() for preset in game.presets]
     if isinstance(rules, str) and plain_name(rules) in presets:

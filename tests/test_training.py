@@ -273,4 +273,5 @@ def test_exploit_starts_from_the_targets_weights_and_takes_its_game(tmp_path):
 
 def test_an_empty_name_in_a_recipe_is_not_taken_for_its_folder(tmp_path):
     (tmp_path / "recipe.toml").write_text('rules = ""')
-    assert Config.load(tmp_path / "recipe.toml").rules == ""
+    with pytest.raises(pm_env.InputError, match="rules: give a TOML file, a preset or a table"):
+        Config.load(tmp_path / "recipe.toml").settled()

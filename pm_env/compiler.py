@@ -56,6 +56,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
+def array_data(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    """In an intrinsic, the pointer to an array's first element."""
+    return context.make_array(kind)(context, builder, array).data
+
+
 def _identity(value: ModuleType | Array) -> bytes:
     return value.__name__.encode() if isinstance(value, ModuleType) else value.tobytes()
 

@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from pm_env.compiler import Array
+from pm_env.compiler import Array, array_data
 
 _CACHE_LINE = 64
 
@@ -29,7 +29,7 @@ def busy_offsets(state: np.dtype[np.void], players: int) -> tuple[int, ...]:
 
 def _prefetch(_typing: Any, states: Any, _row: Any, _offset: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> None:
-        data = context.make_array(states)(context, builder, values[0]).data
+        data = array_data(context, builder, states, values[0])
         place = cgutils.pointer_add(builder, builder.gep(data, [values[1]]), values[2])
         word = cgutils.int32_t
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])

@@ -18,7 +18,7 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from pm_env.compiler import Array, compiled
+from pm_env.compiler import Array, array_data, compiled
 
 BLOCK = 32
 # With fewer rows than this for each thread, waking another costs more than it saves.
@@ -73,7 +73,7 @@ if hasattr(os, "register_at_fork"):
 
 def _atomic_add(_typing: Any, counts: Any, index: Any, amount: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = context.make_array(counts)(context, builder, values[0]).data
+        data = array_data(context, builder, counts, values[0])
         return builder.atomic_rmw("add", builder.gep(data, [values[1]]), values[2], "seq_cst")
 
     return numba.int64(counts, numba.int64, numba.int64), generate

@@ -10,9 +10,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
-from pm_env.compiler import Array, compiled
+from pm_env.compiler import Array, array_data, compiled
 
-SCRATCH_BYTES = 1024
+# Room for the largest pack of Number Stacks, and a copy that runs past its end.
+_SCRATCH_BYTES = 1024
 _LANES = 8
 
 
@@ -20,8 +21,8 @@ def _scratch(_typing: Any) -> Any:
     kind = numba.int8[::1]
 
     def generate(context: Any, builder: Any, _signature: Any, _values: Any) -> Any:
-        data = cgutils.alloca_once(builder, ir.IntType(8), SCRATCH_BYTES)
-        size, one = (context.get_constant(numba.intp, value) for value in (SCRATCH_BYTES, 1))
+        data = cgutils.alloca_once(builder, ir.IntType(8), _SCRATCH_BYTES)
+        size, one = (context.get_constant(numba.intp, value) for value in (_SCRATCH_BYTES, 1))
         array = context.make_array(kind)(context, builder)
         return populate_array(array, data, [size], [one], one, meminfo=None)._getvalue()
 
@@ -30,8 +31,8 @@ def _scratch(_typing: Any) -> Any:
 
 def _copy_bytes(_typing: Any, source: Any, out: Any, _start: Any, _count: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> None:
-        reading = context.make_array(source)(context, builder, values[0]).data
-        writing = context.make_array(out)(context, builder, values[1]).data
+        reading = array_data(context, builder, source, values[0])
+        writing = array_data(context, builder, out, values[1])
         cgutils.raw_memcpy(builder, builder.gep(writing, [values[2]]), reading, values[3], 1)
 
     return numba.void(source, out, numba.intp, numba.intp), generate
@@ -43,7 +44,7 @@ def _scaler(width: int) -> Callable[..., None]:
     def scale_lanes(_typing: Any, out: Any, _start: Any, source: Any, less: Any, scale: Any) -> Any:
         def generate(context: Any, builder: Any, _signature: Any, values: Any) -> None:
             def place(kind: Any, array: Any) -> Any:
-                first = builder.gep(context.make_array(kind)(context, builder, array).data, [start])
+                first = builder.gep(array_data(context, builder, kind, array), [start])
                 lanes = ir.VectorType(context.get_data_type(kind.dtype), width)
                 return builder.bitcast(first, lanes.as_pointer())
 

@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from pm_env.compiler import Array, compiled
+from pm_env.compiler import Array, array_data, compiled
 
 BLOCK = 64
 
@@ -37,7 +37,7 @@ def aligned_zeros(*shape: int) -> Array:
 def _add_block(_typing: Any, *arguments: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         inputs, weights, sums = (
-            context.make_array(kind)(context, builder, value).data
+            array_data(context, builder, kind, value)
             for kind, value in zip(signature.args, values, strict=True)
         )
 

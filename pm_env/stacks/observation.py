@@ -39,7 +39,7 @@ def observe(rules: Record, state: Record, seat: int, out: Array) -> None:
     per_set, per_card = np.float32(1 / rules.sets), 1 / (rules.sets * rules.highest)
     scale_counts(out[at.centre :], rules.highest, state.placed[1:], 0, per_set)
     scale_counts(out[at.unseen :], rules.highest, state.unseen[1:], 0, per_set)
-    # A card fits while fewer of it are in the centre than of the card below.
+    # `fits_centre` for all cards at once: fewer of it are in the centre than of the card below.
     placed, step, whole = state.placed[1:], rules.step, np.float32(1)
     scale_counts(out[at.fits :], step, rules.sets, placed, whole)
     scale_counts(out[at.fits + step :], rules.highest - step, placed, placed[step:], whole)

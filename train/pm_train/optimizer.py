@@ -50,8 +50,10 @@ class MuonAdam(torch.optim.Optimizer):
         rate = self.param_groups[0]["lr"]
         for weights in self._matrices:
             assert weights.grad is not None
-            average = self.state[weights].setdefault("momentum_buffer", torch.zeros_like(weights))
-            average.lerp_(weights.grad, 1 - _MOMENTUM)
+            state = self.state[weights]
+            if not state:
+                state["momentum_buffer"] = torch.zeros_like(weights)
+            average = state["momentum_buffer"].lerp_(weights.grad, 1 - _MOMENTUM)
             direction = orthogonalised(weights.grad.lerp(average, _MOMENTUM).to(self._precision))
             # This gives a step about the size of Adam's, whatever the shape.
             length = rate * (0.2 * max(weights.shape) ** 0.5)

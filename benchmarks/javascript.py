@@ -14,7 +14,7 @@ import pm_agents
 from pm_app.web import bundle, exportable
 from pm_app.web.examples import real_positions
 from pm_app.web.folder import write_folder
-from pm_env import states
+from pm_env.core import states
 
 TARGET = 2
 
@@ -24,7 +24,7 @@ def choices(game, count):
     positions = real_positions(game, 20 * count)
     open_ones = (state for state in positions if len(states.legal_actions(game, state)) > 1)
     pairs = zip(open_ones, range(count), strict=False)
-    return [game.view(state, int(state["to_move"][0])) for state, _ in pairs]
+    return [game.notation.view(state, int(state["to_move"][0])) for state, _ in pairs]
 
 
 def python_times(bot, views):

@@ -6,7 +6,7 @@ import numpy as np
 
 import pm_agents
 import pm_env
-from pm_env.schema import Json
+from pm_env.io.schema import Json
 
 SETTINGS = [("plus_minus", 2), ("plus_minus", 4), ("stacks", 4)]
 

@@ -51,14 +51,14 @@ CHECKS = {"plus_minus": check_plus_minus, "stacks": check_stacks}
 
 def check(batch, step, row):
     """Every match is checked for the cheap invariants, and one in turn down to each card."""
-    game, states, space = batch.game, batch._states, batch.observation_space
+    game, states, space = batch.game, batch.states, batch.observation_space
     assert step.action_mask.any(axis=1).all()
     assert step.to_move.min() >= 0 and step.to_move.max() < game.players
     assert step.observation.max() <= 1 and (step.observation.min(axis=0) >= space.low).all()
     assert np.abs(step.rewards.sum(axis=1)).max() < 1e-5 and not step.rewards[~step.done].any()
     CHECKS[game.name](game, states)
-    position = game.position(states[row : row + 1])
-    assert game.position(game.read_position(position)) == position
+    position = game.notation.position(states[row : row + 1])
+    assert game.notation.position(game.notation.read_position(position)) == position
 
 
 def resident_mb():

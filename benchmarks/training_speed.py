@@ -15,7 +15,7 @@ from pathlib import Path
 import pm_agents
 import pm_env
 import pm_train
-from pm_train.run_folder import RunFolder
+from pm_train.runs.run_folder import RunFolder
 
 
 def ours(folder: Path, minutes: float) -> tuple[float, Path]:

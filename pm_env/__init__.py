@@ -9,25 +9,37 @@ from typing import Any
 
 import gymnasium
 import pettingzoo
+from gymnasium.vector import AutoresetMode
 
-from pm_env.aec import CardEnv
-from pm_env.batch import Batch, Timestep
-from pm_env.errors import IllegalMoveError, InputError
+from pm_env.envs import (
+    Batch,
+    CardEnv,
+    Inputs,
+    LegalMoves,
+    Opponent,
+    Replay,
+    SingleSeatEnv,
+    SingleSeatVectorEnv,
+    Timestep,
+)
+from pm_env.io import IllegalMoveError, InputError
 from pm_env.registry import GAMES, RulesSource, make_game
-from pm_env.replay import Replay
-from pm_env.single_seat import Opponent, SingleSeatEnv
 
 __all__ = [
     "Batch",
     "CardEnv",
     "IllegalMoveError",
     "InputError",
+    "Inputs",
+    "LegalMoves",
     "Replay",
     "SingleSeatEnv",
+    "SingleSeatVectorEnv",
     "Timestep",
     "make",
     "make_batch",
     "make_single_seat",
+    "make_vector",
 ]
 
 
@@ -38,6 +50,7 @@ def make(
     reward: str = "win",
     render_mode: str | None = None,
     rules: RulesSource = None,
+    version: int = 0,
     **changes: Any,
 ) -> CardEnv:
     """A PettingZoo AEC environment.
@@ -48,9 +61,10 @@ def make(
         reward: "win" at the end of the match, or "margin" or "score" after each game.
         render_mode: "ansi", "human" or "rgb_array".
         rules: a TOML rules file, a preset's name, or a table of the same keys.
+        version: 1 adds this game's moves to the observations and views of Plus & Minus.
         changes: any key of a rules file, such as `games=1` or `variant="basic"`.
     """
-    return CardEnv(make_game(game, players, rules, **changes), reward, render_mode)
+    return CardEnv(make_game(game, players, rules, version=version, **changes), reward, render_mode)
 
 
 def make_batch(
@@ -61,17 +75,26 @@ def make_batch(
     seed: int | None = None,
     reward: str = "win",
     rules: RulesSource = None,
+    version: int = 0,
+    stop: str | None = None,
+    skip_forced: bool = False,
     **changes: Any,
 ) -> Batch:
-    """`size` matches stepped at once. The other options are those of `make`."""
-    return Batch(make_game(game, players, rules, **changes), size, seed, reward)
+    """`size` matches stepped at once. The other options are those of `make`.
+
+    Args:
+        stop: "game" or "match" makes a row rest at the end of one, in place of going on.
+        skip_forced: play each move that has no alternative at once, without a step.
+    """
+    settled = make_game(game, players, rules, version=version, **changes)
+    return Batch(settled, size, seed, reward, stop=stop, skip_forced=skip_forced)
 
 
 def make_single_seat(
     game: str | None = None,
     players: int = 2,
     *,
-    opponents: Opponent | Sequence[Opponent] | None = None,
+    opponents: Opponent | Sequence[Opponent] = None,
     seat: int | None = None,
     forfeit_reward: float | None = None,
     **options: Any,
@@ -79,8 +102,8 @@ def make_single_seat(
     """A Gymnasium environment for one seat, with `action_masks()`.
 
     Args:
-        opponents: a function from a view to a move, such as a bot, or a list of them clockwise
-            from the learner. By default they move at random.
+        opponents: a bot, its name, a function from a view to a move, or a list of them
+            clockwise from the learner. By default they move at random.
         seat: the learner's seat. By default it is drawn for each match.
         forfeit_reward: for tools that ignore masks. An illegal action then ends the episode with
             this reward, instead of raising.
@@ -89,7 +112,37 @@ def make_single_seat(
     return SingleSeatEnv(make(game, players, **options), opponents, seat, forfeit_reward)
 
 
+def make_vector(
+    game: str | None = None,
+    num_envs: int = 1024,
+    players: int = 2,
+    *,
+    opponents: Opponent | Sequence[Opponent] = None,
+    seat: int | None = None,
+    forfeit_reward: float | None = None,
+    autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    reward: str = "win",
+    render_mode: str | None = None,
+    rules: RulesSource = None,
+    version: int = 0,
+    **changes: Any,
+) -> SingleSeatVectorEnv:
+    """Many single-seat environments as one Gymnasium `VectorEnv`, with masks in `info`.
+
+    `autoreset_mode` is Gymnasium's next-step or same-step mode. The other options are those of
+    `make_single_seat`.
+    """
+    settled = make_game(game, players, rules, version=version, **changes)
+    return SingleSeatVectorEnv(
+        settled, num_envs, opponents, seat, reward, forfeit_reward, autoreset_mode, render_mode
+    )
+
+
 for _game in GAMES.values():
-    _id = f"pm_env/{_game.name}-v{_game.version}"
-    pettingzoo.register("aec", _id, partial(make, _game.name))
-    gymnasium.register(_id, "pm_env:make_single_seat", kwargs={"game": _game.name})
+    for _version in range(len(_game.versions)):
+        _id, _keys = f"pm_env/{_game.name}-v{_version}", {"game": _game.name, "version": _version}
+        pettingzoo.register("aec", _id, partial(make, _game.name, version=_version))
+        gymnasium.register(_id, "pm_env:make_single_seat", kwargs=_keys)
+        # Under the same id this would become `make_vec`'s default, and refuse its `wrappers`.
+        _id = f"pm_env/{_game.name}_vector-v{_version}"
+        gymnasium.register(_id, vector_entry_point="pm_env:make_vector", kwargs=_keys)

@@ -9,18 +9,15 @@ hand thus has one path and not one for each order of its cards, which keeps exac
 
 from collections.abc import Callable
 from math import comb
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyspiel
 
-from pm_env import states
-from pm_env.compiler import Array
-from pm_env.errors import InputError
-from pm_env.game import AnyGame
-from pm_env.plus_minus.game import PlusMinus
+from pm_env.core import Game, States, states, win_shares
+from pm_env.games.plus_minus import PackedRules, PlusMinus, State
+from pm_env.io import InputError, Json, choice
 from pm_env.registry import game_of, make_game
-from pm_env.schema import Json, choice
 
 __all__ = ["state_from_view"]
 
@@ -38,7 +35,7 @@ _TYPE = pyspiel.GameType(
     max_num_players=PlusMinus.player_counts[-1],
     min_num_players=PlusMinus.player_counts[0],
     provides_information_state_string=True,
-    provides_information_state_tensor=False,
+    provides_information_state_tensor=True,
     provides_observation_string=True,
     provides_observation_tensor=True,
     parameter_specification=_DEFAULTS,
@@ -46,13 +43,14 @@ _TYPE = pyspiel.GameType(
 
 
 class _Game(pyspiel.Game):  # type: ignore[misc]
-    def __init__(self, params: Json | None = None, ours: AnyGame | None = None) -> None:
+    def __init__(self, params: Json | None = None, ours: PlusMinus | None = None) -> None:
         given = _DEFAULTS | (params or {})
         games = {"games": given["games"]} if given["games"] else {}
-        self.ours = ours or make_game(PlusMinus.name, given["players"], given["rules"], **games)
+        made = ours or make_game(PlusMinus.name, given["players"], given["rules"], **games)
+        self.ours = cast(PlusMinus, made.changed(0))
         self.reward = choice("reward", given["reward"], ("win", "margin"))
         rules, players = self.ours.rules, self.ours.players
-        points = self.ours.table["square_points"][0, : rules.target + 1]
+        points = PackedRules(self.ours.constants).square_points[: rules.target + 1]
         widest = float(np.ptp(points)) * rules.pieces * rules.games
         low, high = (-1 / (players - 1), 1.0) if self.reward == "win" else (-widest, widest)
         info = pyspiel.GameInfo(
@@ -94,9 +92,9 @@ class _State(pyspiel.State):  # type: ignore[misc]
         self.public = ""
         self.leftovers = ("",) * game.ours.players
 
-    def _parts(self) -> tuple[AnyGame, Array]:
+    def parts(self) -> tuple[PlusMinus, States]:
         game = self.get_game().ours
-        return game, self.raw.view(game.state_dtype)
+        return game, states.from_bytes(game, self.raw)
 
     def current_player(self) -> int:
         return self.mover
@@ -105,10 +103,10 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return self.mover == _TERMINAL
 
     def _legal_actions(self, player: int) -> list[int]:
-        return states.legal_actions(*self._parts())
+        return states.legal_actions(*self.parts())
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        game = self._parts()[0]
+        game = self.parts()[0]
         if not self.deal:
             return [(seat, 1 / game.players) for seat in range(game.players)]
         pack, dealt = list(game.rules.pack.values()), self.deal[1:]
@@ -122,7 +120,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
         ]
 
     def _apply_action(self, action: int) -> None:
-        game, state = self._parts()
+        game, state = self.parts()
         if self.mover == _CHANCE:
             self.public += "" if self.deal else f"seat {action} leads:"
             self.deal += (action,)
@@ -135,14 +133,14 @@ class _State(pyspiel.State):  # type: ignore[misc]
         elif state["over"][0]:
             self.mover = _TERMINAL
         else:
-            hands = game.position(state)["hands"]
+            hands = game.notation.position(state)["hands"]
             self.leftovers = tuple(f"{a}{b}" for a, b in zip(self.leftovers, hands, strict=True))
             states.next_game(game, state)
             self.public += " |"
             self.mover, self.deal = _CHANCE, (int(state["to_move"][0]),)
 
     def _start_game(self) -> None:
-        game, state = self._parts()
+        game, state = self.parts()
         leader, *dealt = self.deal
         cards = list(game.rules.pack)
         hands = [np.repeat(cards, row).tolist() for row in np.reshape(dealt, (game.players, -1))]
@@ -152,24 +150,24 @@ class _State(pyspiel.State):  # type: ignore[misc]
             "totals": state["totals"][0, : game.players].tolist(),
             "game_number": self.public.count("|") + 1,
         }
-        self.raw = game.read_position(position).view(np.uint8)
+        self.raw = game.notation.read_position(position).view(np.uint8)
         self.mover, self.deal = leader, ()
 
     def _action_to_string(self, player: int, action: int) -> str:
-        game = self._parts()[0]
+        game = self.parts()[0]
         if player != _CHANCE:
-            return game.move_text(self.move_of(action))
+            return game.display.move_text(self.move_of(action))
         if not self.deal:
             return f"seat {action} leads"
         seat, kind = divmod(len(self.deal) - 1, len(game.rules.pack))
         return f"seat {seat} gets {action} of {list(game.rules.pack)[kind]:+}"
 
     def returns(self) -> list[float]:
-        game, state = self._parts()
+        game, state = self.parts()
         if self.mover != _TERMINAL:
             return [0.0] * game.players
         totals = state["totals"][0, : game.players]
-        worth = states.win_shares(totals) if self.get_game().reward == "win" else totals
+        worth = win_shares(totals) if self.get_game().reward == "win" else totals
         returns: list[float] = ((game.players * worth - worth.sum()) / (game.players - 1)).tolist()
         return returns
 
@@ -177,17 +175,17 @@ class _State(pyspiel.State):  # type: ignore[misc]
         """The player's view, for our bots. There is none while cards are being dealt."""
         if self.mover == _CHANCE:
             raise InputError("the cards are still being dealt, so there is no view")
-        game, state = self._parts()
-        return game.view(state, player)
+        game, state = self.parts()
+        return game.notation.view(state, player)
 
     def move_of(self, action: int) -> Json:
         """A legal action as a move."""
-        game, state = self._parts()
-        return game.move_of(state, int(action))
+        game, state = self.parts()
+        return game.notation.move_of(state, int(action))
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "_State":
         """A state that `player` cannot tell from this one. Its `history()` starts empty."""
-        game, state = self._parts()
+        game, state = self.parts()
         other = _State(self.get_game())
         other.mover, other.public, other.deal = self.mover, self.public, self.deal[:1]
         other.leftovers = tuple(kept * (seat == player) for seat, kept in enumerate(self.leftovers))
@@ -199,27 +197,29 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return other
 
     def __str__(self) -> str:
-        game, state = self._parts()
-        return f"{self.public} {self.deal if self.mover == _CHANCE else game.position(state)}"
+        game, state = self.parts()
+        return (
+            f"{self.public} {self.deal if self.mover == _CHANCE else game.notation.position(state)}"
+        )
 
 
 class _Observer:
-    def __init__(self, game: AnyGame, recall: bool) -> None:
-        self._recall = recall
-        self.tensor = None if recall else np.zeros(game.observation.size, np.float32)
-        fields = {} if self.tensor is None else game.observation.split(self.tensor)
+    def __init__(self, game: Game, recall: bool) -> None:
+        # Version 1 recalls the game in play. Of earlier games, the string alone keeps the moves.
+        self._recall, self._game = recall, game.changed(version=int(recall))
+        self.tensor = np.zeros(self._game.observation.size, np.float32)
+        fields = self._game.observation.split(self.tensor)
         self.dict = {name: np.atleast_1d(field) for name, field in fields.items()}
 
     def set_from(self, seen: _State, player: int) -> None:
-        if self.tensor is not None:
-            dealing = seen.mover == _CHANCE
-            self.tensor[:] = 0 if dealing else states.observe(*seen._parts(), np.array([player]))[0]
+        state, dealing = seen.parts()[1], seen.mover == _CHANCE
+        self.tensor[:] = 0 if dealing else states.observe(self._game, state, np.array([player]))[0]
 
     def string_from(self, seen: _State, player: int) -> str:
         if not self._recall:
             return "dealing" if seen.mover == _CHANCE else str(seen.view(player))
-        game, state = seen._parts()
-        copies = state["hands"][0, player, : len(game.rules.pack)].tolist()
+        game, state = seen.parts()
+        copies = State(state).hands[player, : len(game.rules.pack)].tolist()
         hand = "dealing" if seen.mover == _CHANCE else copies
         return f"seat {player} {seen.leftovers[player]}{hand} {seen.public}"
 
@@ -232,8 +232,8 @@ def state_from_view(view: Json, reward: str = "margin") -> Any:
     game = game_of(view)
     if not isinstance(game, PlusMinus):
         raise InputError(f"only {PlusMinus.title} is an OpenSpiel game, not {game.title}")
-    state, seat = game.read_view(view)
-    state["games_left"] = 0
+    state, seat = game.notation.read_view(view)
+    State(state).games_left = 0
     found = _State(_Game({"players": game.players, "reward": reward}, game))
     found.raw = states.redeals(game, state, seat, np.zeros((1, 1), np.uint64)).view(np.uint8)
     found.mover = _TERMINAL if state["over"][0] else int(state["to_move"][0])

@@ -7,14 +7,26 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
-from pm_env.errors import InputError, brief, unknown
-from pm_env.files import PathLike, read_toml
-from pm_env.game import AnyGame
-from pm_env.plus_minus.game import PlusMinus
-from pm_env.schema import Json, Schema, choice, plain_keys, plain_name, readable_up_to
-from pm_env.stacks.game import Stacks
+from pm_env.core import Game
+from pm_env.games.plus_minus import PlusMinus
+from pm_env.games.stacks import Stacks
+from pm_env.io import (
+    InputError,
+    Json,
+    PathLike,
+    Schema,
+    brief,
+    choice,
+    plain_keys,
+    plain_name,
+    read_toml,
+    readable_up_to,
+    unknown,
+)
 
-GAMES: dict[str, type[AnyGame]] = {game.name: game for game in (PlusMinus, Stacks)}
+__all__ = ["GAMES", "RulesSource", "game_of", "make_game"]
+
+GAMES: dict[str, type[Game]] = {game.name: game for game in (PlusMinus, Stacks)}
 
 RulesSource = PathLike | Mapping[str, Any] | None
 
@@ -25,8 +37,13 @@ class _RulesHeader(Schema):
 
 
 def make_game(
-    name: str | None = None, players: int = 2, rules: RulesSource = None, **changes: Any
-) -> AnyGame:
+    name: str | None = None,
+    players: int = 2,
+    rules: RulesSource = None,
+    *,
+    version: int = 0,
+    **changes: Any,
+) -> Game:
     """Settle a game's rules.
 
     `rules` is a TOML file, a preset's name or a table of keys, and `changes` override its keys.
@@ -47,12 +64,12 @@ def make_game(
         game_type = game_type or named or _owner(variant, keys)
         if variant is not None:
             keys = game_type.presets[choice("variant", variant, game_type.presets)] | keys
-        return game_type(game_type.rules_type.parse(keys), players)
+        return game_type(game_type.rules_type.parse(keys), players, version)
     except InputError as error:
         raise InputError(f"{source}: {error}" if source else str(error)) from None
 
 
-def _owner(variant: object, keys: Json) -> type[AnyGame]:
+def _owner(variant: object, keys: Json) -> type[Game]:
     """The game that has this preset, or else the most of these keys. The first wins a tie."""
     return max(
         GAMES.values(),
@@ -63,7 +80,7 @@ def _owner(variant: object, keys: Json) -> type[AnyGame]:
     )
 
 
-def game_of(view: object) -> AnyGame:
+def game_of(view: object) -> Game:
     """The game that a view comes from."""
     if not isinstance(view, Mapping):
         raise InputError(f"a view is a JSON object, not {brief(view)}")
@@ -71,17 +88,17 @@ def game_of(view: object) -> AnyGame:
     if "game" not in keys:
         raise InputError(f"game: this key is missing; give one of {', '.join(GAMES)}")
     name = choice("game", keys["game"], GAMES)
-    players, rules = GAMES[name].setting_of(keys)
+    players, rules, version = GAMES[name].setting_of(keys)
     try:
         rules_text = json.dumps(rules)
     except (TypeError, ValueError, RecursionError):
-        return make_game(name, players, rules)
-    return _game_from_text(name, players, rules_text)
+        return make_game(name, players, rules, version=version)
+    return _game_from_text(name, players, rules_text, version)
 
 
 @lru_cache(maxsize=64)
-def _game_from_text(name: str, players: int, rules_text: str) -> AnyGame:
-    return make_game(name, players, json.loads(rules_text))
+def _game_from_text(name: str, players: int, rules_text: str, version: int) -> Game:
+    return make_game(name, players, json.loads(rules_text), version=version)
 
 
 def _read_rules(rules: RulesSource) -> tuple[Json, str]:

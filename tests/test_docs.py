@@ -57,7 +57,7 @@ def test_field_tables_are_those_of_the_code(game):
     text = read(doc_tables.page_of(game))
     layouts = [found[2] for found in doc_tables.TABLE.finditer(text)]
     assert layouts == ["observation", "hidden", "move_features"]
-    assert text == doc_tables.refreshed(game), "run python tests/doc_tables.py"
+    assert text == doc_tables.refreshed(game), "run python tests/support/doc_tables.py"
 
 
 @every_game

@@ -17,13 +17,13 @@ from hypothesis import strategies as st
 
 import pm_env
 from arena_tools import write_bot
-from pm_agents.botfile import METADATA_KEY, BotFile
-from pm_agents.network import NetworkBot
+from pm_agents.bots.policy_bot import NetworkBot
+from pm_agents.network.botfile import METADATA_KEY, BotFile
 from pm_env import InputError, Replay
-from pm_env.files import decode, parse_json
+from pm_env.io.files import decode, parse_json
 from pm_env.registry import game_of, make_game
 from pm_train import Config
-from pm_train.run_folder import RunFolder
+from pm_train.runs.run_folder import RunFolder
 from settings import SAMPLES, every_game, random_play
 
 fuzz = settings(
@@ -92,7 +92,7 @@ def assert_plays(env):
         for moves in random_play(env, every=4):
             assert env.state_space.contains(env.state())
             view = env.view()
-            assert env.game.text(view) and game_of(view).read_view(view)
+            assert env.game.display.text(view) and game_of(view).notation.read_view(view)
             if moves >= 24:
                 break
         assert Replay.from_json(env.replay().to_json()).totals == env.replay().totals
@@ -158,7 +158,7 @@ def test_damaged_toml(data):
 def test_damaged_json(data):
     with refusal_allowed():
         view = parse_json(decode(data, "view"), "view")
-        assert game_of(view).read_view(view)
+        assert game_of(view).notation.read_view(view)
 
 
 @cache

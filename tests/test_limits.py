@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from pm_agents.botfile import MAX_FILE_BYTES, METADATA_KEY
+from pm_agents.network.botfile import MAX_FILE_BYTES, METADATA_KEY
 from pm_env.registry import make_game
 from settings import SAMPLES
 
@@ -15,15 +15,15 @@ from settings import SAMPLES
 CHILD = """
 import json, resource, sys
 from pathlib import Path
-from pm_agents.botfile import BotFile
+from pm_agents.network import BotFile
 from pm_env import InputError, Replay
-from pm_env.files import read_json
+from pm_env.io import read_json
 from pm_env.registry import game_of, make_game
 from pm_train import Config
 
 def read_view(path):
     view = read_json(path)
-    game_of(view).read_view(view)
+    game_of(view).notation.read_view(view)
 
 readers = {"view": read_view, "rules": lambda path: make_game(rules=path), "replay": Replay.load,
            "bot": BotFile.load, "config": Config.load}

@@ -3,10 +3,18 @@
 The names in `__all__` are public. Modules and their contents are not.
 """
 
-from pm_agents.arena.cluster import ray_session
-from pm_agents.arena.results import Evaluation, UnfinishedError
-from pm_agents.arena.tournament import evaluate
-from pm_agents.bot import Bot
-from pm_agents.catalogue import NAMES, load
+from pm_agents.arena import Evaluation, UnfinishedError, evaluate, ray_session
+from pm_agents.bots import NAMES, Bot, from_policy, load
+from pm_agents.network import save_perceptron
 
-__all__ = ["NAMES", "Bot", "Evaluation", "UnfinishedError", "evaluate", "load", "ray_session"]
+__all__ = [
+    "NAMES",
+    "Bot",
+    "Evaluation",
+    "UnfinishedError",
+    "evaluate",
+    "from_policy",
+    "load",
+    "ray_session",
+    "save_perceptron",
+]

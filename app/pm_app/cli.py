@@ -78,6 +78,6 @@ def _explain(error: Exception) -> str | None:
     if isinstance(error, ModuleNotFoundError) and error.name in _EXTRAS:
         extra = _EXTRAS[error.name]
         return f'this needs the {extra} extra: in the pm-env folder, pip install ".[{extra}]"'
-    from pm_env.errors import InputError
+    from pm_env import InputError
 
     return str(error) if isinstance(error, InputError) else None

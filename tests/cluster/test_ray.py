@@ -12,7 +12,7 @@ import pytest
 from arena_tools import DRILL, write_bot, write_module
 from pm_agents import Evaluation, UnfinishedError, evaluate
 from pm_agents.arena.cluster import private_nodes
-from pm_agents.botfile import BotFile
+from pm_agents.network.botfile import BotFile
 from pm_env import InputError
 
 # On a cluster, it notes its node and, once only, kills the worker that runs it in mid-unit.

@@ -8,20 +8,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pm_train.best_response import exploit
     from pm_train.config import Config
-    from pm_train.sb3_import import import_sb3
-    from pm_train.training import train
-    from pm_train.vec_env import BatchVecEnv
+    from pm_train.runs import exploit, train
+    from pm_train.sb3 import BatchVecEnv, import_sb3
 
 __all__ = ["BatchVecEnv", "Config", "exploit", "import_sb3", "train"]
 
 _HOMES = {
-    "BatchVecEnv": "vec_env",
+    "BatchVecEnv": "sb3.vec_env",
     "Config": "config",
-    "exploit": "best_response",
-    "import_sb3": "sb3_import",
-    "train": "training",
+    "exploit": "runs.best_response",
+    "import_sb3": "sb3.sb3_import",
+    "train": "runs.training",
 }
 
 

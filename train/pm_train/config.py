@@ -4,19 +4,59 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, InstanceOf, PlainSerializer, model_validator
 
-from pm_env.errors import brief
-from pm_env.files import PathLike, read_toml
-from pm_env.game import AnyGame
-from pm_env.registry import make_game
-from pm_env.schema import Json, Schema, Whole, plain_keys, readable_up_to, require
+from pm_agents import Bot
+from pm_agents.bots import relocated
+from pm_agents.network import Architecture
+from pm_env.core import Game
+from pm_env.io import (
+    Json,
+    PathLike,
+    Schema,
+    Whole,
+    brief,
+    plain_keys,
+    plain_name,
+    read_toml,
+    readable_up_to,
+    require,
+)
+from pm_env.registry import GAMES, make_game
 
 DEFAULT_MINUTES = 5.0
 MAX_ROLLOUT = 1 << 20
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Widths = Annotated[list[Annotated[Whole, Field(ge=1, le=1024)]], Field(max_length=8)]
+
+# A recipe is stored as JSON, where a bot that was given as an object leaves only its name.
+GivenBot = Annotated[InstanceOf[Bot], PlainSerializer(lambda bot: bot_label(bot), when_used="json")]
+
+_DEFAULTS_BY_GAME: dict[str, Json] = {
+    # Games are long, so rollouts are too. Cards are soon all shown, so a critic needs no secrets.
+    "stacks": {
+        "trunk": [],
+        "critic": [64, 64],
+        "critic_sees_hidden": False,
+        "envs": 256,
+        "rollout_steps": 64,
+        "gamma": 0.995,
+        "gae_lambda": 0.92,
+        "win_weight": 0.6,
+    }
+}
+# Fields of the observation that are not worth showing to a small network.
+_UNREAD_BY_GAME = {"stacks": {"stacks"}}
+
+
+def trunk_fields(game: Game) -> list[str]:
+    unread = _UNREAD_BY_GAME.get(game.name, set())
+    return [name for name in game.observation.slices if name not in unread]
+
+
+def bot_label(bot: str | Bot) -> str:
+    return bot if isinstance(bot, str) else f"<{bot.name}>"
 
 
 class Config(Schema):
@@ -56,7 +96,7 @@ class Config(Schema):
 
     pool_size: Whole = Field(default=8, ge=1, le=64)
     pool_share: Share = 0.1
-    opponents: list[str] = Field(default_factory=list, max_length=64)
+    opponents: list[str | GivenBot] = Field(default_factory=list, max_length=64)
     opponent_share: Share = 0.5
 
     @model_validator(mode="after")
@@ -70,16 +110,7 @@ class Config(Schema):
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Read a TOML file. Paths in it may be relative to it."""
-        config = cls.parse(read_toml(path), path)
-        folder = Path(path).parent
-
-        def beside(name: Any) -> Any:
-            found = isinstance(name, str) and name and (folder / name).exists()
-            return str(folder / name) if found else name
-
-        paths = {key: beside(getattr(config, key)) for key in ("rules", "start_from")}
-        paths["opponents"] = [beside(name) for name in config.opponents]
-        return config.changed(**{key: value for key, value in paths.items() if value})
+        return cls.parse(read_toml(path), path).relocated(Path(path).parent)
 
     def changed(self, /, **changes: Any) -> Self:
         """A copy with other values. `minutes` replaces `steps`, and the other way round."""
@@ -88,14 +119,40 @@ class Config(Schema):
             keys |= {"minutes": None, "steps": None}
         return self.parse(keys | changes)
 
-    def make_game(self) -> AnyGame:
+    def make_game(self) -> Game:
         return make_game(self.game, self.players, self.rules)
+
+    def architecture(self) -> Architecture:
+        """The network that a new run starts with."""
+        game = self.make_game()
+        fields, moves = trunk_fields(game), game.move_features
+        return Architecture(
+            observation=fields,
+            move_features=list(moves.slices),
+            trunk=[len(game.observation.columns(fields)), *self.trunk, self.scorer[0]],
+            scorer=[moves.size, *self.scorer, 1],
+        )
+
+    def relocated(self, folder: Path) -> Self:
+        """A copy whose paths are taken from `folder`, where they are there."""
+        rules, presets = self.rules, [name for game in GAMES.values() for name in game.presets]
+        is_file = isinstance(rules, str) and rules and plain_name(rules) not in presets
+        paths: Json = {
+            "rules": str(folder / str(rules))
+            if is_file and (folder / str(rules)).exists()
+            else None,
+            "start_from": self.start_from and relocated(self.start_from, folder),
+            "opponents": [
+                relocated(b, folder) if isinstance(b, str) else b for b in self.opponents
+            ],
+        }
+        return self.changed(**{key: value for key, value in paths.items() if value})
 
     def settled(self) -> Self:
         """The config with its rules spelled out, and the game's own defaults filled in."""
         game = self.make_game()
         budget = {} if self.minutes or self.steps else {"minutes": DEFAULT_MINUTES}
-        keys = game.training_defaults | self.model_dump(exclude_unset=True) | budget
+        keys = _DEFAULTS_BY_GAME.get(game.name, {}) | self.model_dump(exclude_unset=True) | budget
         return self.parse(keys | {"game": game.name, "rules": game.rules_json})
 
 

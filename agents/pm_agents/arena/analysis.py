@@ -1,22 +1,20 @@
 """What a set of rules is like to play: its length, its choices, its seats and its skill."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from pm_agents.arena.intervals import mean_interval, median_interval, share_interval
 from pm_agents.arena.results import Estimate, Measurement, Pairing
 from pm_agents.arena.summary import games_a_match
-from pm_agents.arena.tables import seat_name
+from pm_agents.arena.text import seat_name
 from pm_agents.arena.tournament import MAX_DEALS, evaluate, progress_bar
-from pm_agents.catalogue import load
-from pm_agents.matches import Tables
-from pm_env.chance import check_seed, generators
-from pm_env.compiler import Array
-from pm_env.game import AnyGame
-from pm_env.schema import Schema, bounded
-from pm_env.states import new_matches, scores, win_shares
+from pm_agents.bots import deals_of_rollout, load
+from pm_env import Batch
+from pm_env.core import Game, check_seed, generators, states, win_shares
+from pm_env.io import Schema, bounded
+from pm_env.jit import Floats, Ints
 
 DEFAULT_DEALS = 2000
 
@@ -62,7 +60,7 @@ class Analysis(Measurement):
 
 
 def analyse(
-    game: AnyGame,
+    game: Game,
     deals: int = DEFAULT_DEALS,
     rollout_deals: int | None = None,
     seed: int = 0,
@@ -105,34 +103,34 @@ def analyse(
 
 
 def _play(
-    game: AnyGame, name: str, deals: int, seed: int, advance: Callable[[int], None]
-) -> dict[str, Array]:
+    game: Game, name: str, deals: int, seed: int, advance: Callable[[int], None]
+) -> dict[str, Floats]:
     """Each figure, for each deal's first game."""
-    bot, batches = load(name), []
+    bot, batches = load(name), list[dict[str, Any]]()
     for start in range(0, deals, _BATCH):
         numbers = range(start, min(deals, start + _BATCH))
-        states = new_matches(game, generators(seed, "analysis", numbers))
+        dealt = states.new_matches(game, generators(seed, "analysis", numbers))
         rngs = generators(seed, "analysis choices", numbers)
-        from_leader = (states["to_move"][:, None] + np.arange(game.players)) % game.players
-        tables, decisions = Tables(game, states, whole_match=False), np.zeros(len(states))
-        tables.play(np.arange(len(states)))
-        while len(rows := np.flatnonzero(~tables.ended)):
-            tables.play(rows, bot._choose(game, states, rows, rngs))
+        from_leader = (dealt["to_move"][:, None] + np.arange(game.players)) % game.players
+        batch, decisions = Batch.holding(game, dealt, skip_forced=True), np.zeros(len(dealt))
+        while len(rows := batch.playing()):
+            batch.play(bot.choose(batch, rows, rngs), rows)
             decisions[rows] += 1
+        lengths, at_limit = states.lengths(game, dealt)
         batches.append(
             {
-                "length": game.moves_made(states).astype(np.int64),
-                "limit": game.reached_limit(states).astype(np.float64),
+                "length": lengths,
+                "limit": at_limit.astype(np.float64),
                 "decisions": decisions,
-                "actions": tables.action_counts,
-                "wins": np.take_along_axis(win_shares(scores(game, states)), from_leader, axis=1),
+                "actions": batch.moves_played,
+                "wins": np.take_along_axis(win_shares(batch.scores()), from_leader, axis=1),
             }
         )
         advance(len(numbers))
     return {figure: np.concatenate([batch[figure] for batch in batches]) for figure in batches[0]}
 
 
-def _describe(bot: str, played: dict[str, Array], edges: Array) -> SelfPlay:
+def _describe(bot: str, played: dict[str, Floats], edges: Ints) -> SelfPlay:
     return SelfPlay(
         bot=bot,
         median_length=median_interval(played["length"]),
@@ -144,13 +142,13 @@ def _describe(bot: str, played: dict[str, Array], edges: Array) -> SelfPlay:
     )
 
 
-def _affordable_rollout_deals(game: AnyGame, played: dict[str, Array]) -> int:
+def _affordable_rollout_deals(game: Game, played: dict[str, Floats]) -> int:
     """Judged by work and not by the clock, so that the analysis is repeatable."""
     # Over a deal's rotations the hero makes a whole match's decisions. For each, it plays half a
     # game out on every redeal, after each of its moves: a few, where there are many actions.
     moves_tried = max(2, game.action_count / 8)
     playouts = float((played["decisions"] * played["actions"]).mean()) / 2
-    per_deal = games_a_match(game) * playouts * game.rollout_deals * moves_tried
+    per_deal = games_a_match(game) * playouts * deals_of_rollout(game) * moves_tried
     affordable = int(_ROLLOUT_MOVES / max(1.0, per_deal))
     return affordable if affordable >= _MIN_ROLLOUT_DEALS else 0
 

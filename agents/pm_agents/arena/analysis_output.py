@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from pm_agents.arena.analysis import Analysis
 from pm_agents.arena.results import Estimate
-from pm_agents.arena.tables import columns, pairing_rows, seat_name
+from pm_agents.arena.text import columns, pairing_rows, seat_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,10 +9,11 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
-from pm_agents.arena.outside import BotFaultError
-from pm_agents.arena.scheduler import Player
+from pm_agents.arena.scheduler import UnitPlayer
 from pm_agents.arena.units import Contest, Deals, Unit
-from pm_env.errors import InputError, brief
+from pm_agents.policies import BotFaultError
+from pm_env import InputError
+from pm_env.io import brief
 
 # How often work is tried again after the process or machine running it has died.
 RETRIES = 5
@@ -91,7 +92,7 @@ def _check_reachable(address: str) -> None:
 
 
 @contextmanager
-def on_cluster(contest: Contest, address: str) -> Iterator[tuple[Player, int]]:
+def on_cluster(contest: Contest, address: str) -> Iterator[tuple[UnitPlayer, int]]:
     """A function that plays a unit somewhere on the cluster, and the number of cores there."""
     with ray_session(address):
         import ray

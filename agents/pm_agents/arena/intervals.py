@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import bdtr, betaincinv, ndtri, stdtrit
 
 from pm_agents.arena.results import Estimate
-from pm_env.compiler import Array
+from pm_env.jit import Floats
 
 TAIL = 0.025
 NORMAL_QUANTILE = float(ndtri(1 - TAIL))
@@ -15,7 +15,7 @@ NORMAL_QUANTILE = float(ndtri(1 - TAIL))
 _DOUBTFUL_DEALS = 2
 
 
-def effective_size(shares: Array) -> float:
+def effective_size(shares: Floats) -> float:
     """How many independent wins and losses would say as much as these deals' shares."""
     deals, mean = len(shares), float(shares.mean())
     if deals < 2 or not 0 < mean < 1:
@@ -27,7 +27,7 @@ def effective_size(shares: Array) -> float:
     return max(deals, deals * small_sample / dispersion)
 
 
-def share_interval(shares: Array) -> Estimate:
+def share_interval(shares: Floats) -> Estimate:
     """The mean of values from 0 to 1: Clopper and Pearson's interval at the effective size."""
     mean, size = float(shares.mean()), effective_size(shares)
     wins, losses = size * mean, size * (1 - mean)
@@ -38,7 +38,7 @@ def share_interval(shares: Array) -> Estimate:
     )
 
 
-def mean_interval(values: Array) -> Estimate:
+def mean_interval(values: Floats) -> Estimate:
     """Student's interval."""
     deals, mean = len(values), float(values.mean())
     if deals < 2:
@@ -47,9 +47,9 @@ def mean_interval(values: Array) -> Estimate:
     return Estimate.around(mean, float(stdtrit(deals - 1, 1 - TAIL)) * error)
 
 
-def median_interval(values: Array) -> Estimate:
+def median_interval(values: Floats) -> Estimate:
     """The interval between two order statistics, which holds for any distribution."""
     ordered, deals = np.sort(values), len(values)
     rank = int(np.searchsorted(bdtr(np.arange(deals), deals, 0.5), TAIL, side="right"))
     low, high = (ordered[rank - 1], ordered[-rank]) if rank else (None, None)
-    return Estimate(value=np.median(ordered), low=low, high=high)
+    return Estimate(value=float(np.median(ordered)), low=low, high=high)

@@ -11,13 +11,13 @@ from scipy.special import expit
 
 from pm_agents.arena.intervals import NORMAL_QUANTILE, effective_size
 from pm_agents.arena.results import Estimate
-from pm_env.compiler import Array
+from pm_env.jit import Floats, Ints
 
 ELO_PER_LOGIT = 400 / math.log(10)
 _MOST_STEPS = 500
 
 # For each (hero, opponent): the numbers of the deals played, and the hero's share of each.
-Shares = Mapping[tuple[int, int], tuple[Array, Array]]
+Shares = Mapping[tuple[int, int], tuple[Ints, Floats]]
 
 
 def rate(shares: Shares, players: int, anchor: int) -> dict[int, Estimate]:
@@ -50,12 +50,12 @@ def _linked(shares: Shares, anchor: int) -> set[int]:
     return linked
 
 
-def _information(design: Array, chances: Array, weights: Array) -> Array:
-    information: Array = design.T @ (design * (weights * chances * (1 - chances))[:, None])
+def _information(design: Floats, chances: Floats, weights: Floats) -> Floats:
+    information: Floats = design.T @ (design * (weights * chances * (1 - chances))[:, None])
     return information
 
 
-def _fit(design: Array, offset: float, wins: Array, deals: Array) -> Array:
+def _fit(design: Floats, offset: float, wins: Floats, deals: Floats) -> Floats:
     """Firth's penalised likelihood, which keeps the rating of a clean sweep finite."""
     strengths = np.zeros(design.shape[1])
     for _ in range(_MOST_STEPS):
@@ -71,7 +71,7 @@ def _fit(design: Array, offset: float, wins: Array, deals: Array) -> Array:
     return strengths
 
 
-def _covariance_of_wins(shares: Shares, chances: Array) -> Array:
+def _covariance_of_wins(shares: Shares, chances: Floats) -> Floats:
     """How the pairings' wins vary together, since they share their deals."""
     deals = 1 + max(int(numbers.max()) for numbers, _ in shares.values())
     residuals = np.zeros((len(shares), deals))
@@ -80,6 +80,6 @@ def _covariance_of_wins(shares: Shares, chances: Array) -> Array:
         residuals[row, numbers] = values - values.mean()
         # Deals that all went one way have no spread, and yet are not certain.
         floors[row] = len(values) ** 2 * chances[row] * (1 - chances[row]) / effective_size(values)
-    covariance: Array = residuals @ residuals.T
+    covariance: Floats = residuals @ residuals.T
     np.fill_diagonal(covariance, np.maximum(covariance.diagonal(), floors))
     return covariance

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
-from pm_agents.arena.results import Estimate, Evaluation
-from pm_agents.arena.tables import method, pairing_rows, seat_name
+from pm_agents.arena.results import Estimate, Findings
+from pm_agents.arena.text import method, pairing_rows, seat_name
 
 _STYLE = Path(__file__).with_name("report.css")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -36,7 +36,7 @@ class _Scale:
         return _plot_row("", f'<svg class="axis" aria-hidden="true">{labels}</svg>', "")
 
 
-def as_html(result: Evaluation) -> str:
+def as_html(result: Findings) -> str:
     title = escape(result.title)
     figures = (_ratings, _matrix, _scores, _seats, _pairings) if result.pairings else ()
     rules = _section("Rules", "", f"<pre>{escape(json.dumps(result.rules))}</pre>")
@@ -84,7 +84,7 @@ def _plot_row(label: str, chart: str, figure: str) -> str:
     return _row(label, [f'<td class="chart">{chart}</td><td>{figure}</td>'])
 
 
-def _faults(result: Evaluation) -> str:
+def _faults(result: Findings) -> str:
     return "".join(
         _section(
             f"Withdrawn: {fault.bot}",
@@ -112,7 +112,7 @@ def _interval_plot(entries: dict[str, Estimate], level: float, style: str) -> st
     return _table("plot", [], [*rows, scale.axis(style)])
 
 
-def _ratings(result: Evaluation) -> str:
+def _ratings(result: Findings) -> str:
     ratings = {entry.bot: entry.rating for entry in result.standings if entry.rating}
     return _section(
         "Ratings",
@@ -122,7 +122,7 @@ def _ratings(result: Evaluation) -> str:
     )
 
 
-def _matrix(result: Evaluation) -> str:
+def _matrix(result: Findings) -> str:
     shares = {(entry.hero, entry.opponent): entry.win_share for entry in result.pairings}
     if result.players == 2:
         for (hero, opponent), share in list(shares.items()):
@@ -154,7 +154,7 @@ def _matrix_cell(share: Estimate | None, fair: float) -> str:
     return f"<td{shade if side else ''}>{figure}</td>"
 
 
-def _scores(result: Evaluation) -> str:
+def _scores(result: Findings) -> str:
     edges, rows = result.score_edges, []
     scale = _Scale(edges)
     width = 0.9 * (scale(edges[1]) - scale(edges[0]))
@@ -177,7 +177,7 @@ def _scores(result: Evaluation) -> str:
     )
 
 
-def _seats(result: Evaluation) -> str:
+def _seats(result: Findings) -> str:
     seats = {f"{seat_name(seat)} to move": share for seat, share in enumerate(result.seats)}
     return _section(
         "Seat advantage",
@@ -192,7 +192,7 @@ def _figure_cell(text: str) -> str:
     return f"<td>{figure}<small>{interval}</small></td>"
 
 
-def _pairings(result: Evaluation) -> str:
+def _pairings(result: Findings) -> str:
     header, *rows = pairing_rows(result.pairings, result.players)
     body = (
         _row(row[0], [f"<th>{_breakable(row[1])}</th>", *map(_figure_cell, row[2:])])

@@ -4,14 +4,12 @@ import json
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pm_env.errors import InputError, unknown
-from pm_env.files import PathLike, read_json, write_atomic
+from pm_env import InputError
+from pm_env.io import Json, PathLike, Schema, read_json, readable_up_to, unknown
 from pm_env.registry import make_game
-from pm_env.schema import Json, Schema, readable_up_to
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 16 << 20
-SUFFIXES = (".json", ".csv", ".html")
 
 
 class Estimate(Schema):
@@ -102,8 +100,8 @@ class Measurement(Schema):
         return cls.parse(read_json(path, MAX_FILE_BYTES), path)
 
 
-class Evaluation(Measurement):
-    """The result of `evaluate`. Printing it gives the tables."""
+class Findings(Measurement):
+    """The figures of an evaluation."""
 
     format: Literal["pm-env evaluation"] = "pm-env evaluation"
     complete: bool
@@ -116,11 +114,6 @@ class Evaluation(Measurement):
     score_edges: list[int]
     faults: list[Fault]
 
-    def __str__(self) -> str:
-        from pm_agents.arena.tables import as_text
-
-        return as_text(self)
-
     def pairing(self, hero: str, opponent: str) -> Pairing:
         """The result of `hero` against copies of `opponent`."""
         found = {f"{entry.hero} against {entry.opponent}": entry for entry in self.pairings}
@@ -128,31 +121,8 @@ class Evaluation(Measurement):
             raise unknown("pairing", f"{hero} against {opponent}", found)
         return found[f"{hero} against {opponent}"]
 
-    def save(self, path: PathLike) -> None:
-        """Write JSON, CSV or an HTML report, as the file's ending says."""
-        from pm_agents.arena import report, tables
 
-        writers = {".json": Evaluation.to_json, ".csv": tables.as_csv, ".html": report.as_html}
-        write_atomic(Path(path).expanduser(), writers[suffix_of(path, SUFFIXES)](self))
-
-
-class UnfinishedError(InputError):
-    """A bot or the cluster failed. `result` holds the bots' faults and all that finished."""
-
-    def __init__(self, message: str, result: Evaluation) -> None:
-        super().__init__(message)
-        self.result = result
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during an evaluation. `result` holds all that finished."""
-
-    def __init__(self, result: Evaluation) -> None:
-        super().__init__()
-        self.result = result
-
-
-def strength_of(result: Evaluation) -> Json:
+def strength_of(result: Findings) -> Json:
     """The first bot's results, as a bot file's metadata holds them."""
     kept = {"opponent", "deals", "matches", "win_share", "margin"}
     pairings = [pairing.model_dump(include=kept) for pairing in result.pairings]

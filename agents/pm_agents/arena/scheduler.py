@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 
-from pm_agents.arena.outside import BotFaultError
 from pm_agents.arena.units import Contest, Deals, Unit
-from pm_env.errors import InputError
+from pm_agents.policies import BotFaultError
+from pm_env import InputError
 
-Player = Callable[[Unit, threading.Event], Iterable[Deals]]
+UnitPlayer = Callable[[Unit, threading.Event], Iterable[Deals]]
 
 # Our bots' results do not depend on how deals are grouped, so their units grow to take this long.
 _UNIT_SECONDS = 0.5
@@ -20,6 +20,8 @@ _MAX_UNIT_MATCHES = 2048
 # and their size depends on the number of deals alone.
 _OUTSIDE_UNITS = 16
 _MIN_OUTSIDE_DEALS = 25
+# A user's policy may round otherwise in another batch, so its units all have this many matches.
+_POLICY_UNIT_MATCHES = 1024
 _WIND_DOWN_SECONDS = 3.0
 
 
@@ -42,17 +44,21 @@ class Scheduler:
 
     def __init__(self, contest: Contest, pairs: Sequence[tuple[int, int]], deals: int) -> None:
         self._contest, self._deals = contest, deals
-        outside_size = max(_MIN_OUTSIDE_DEALS, -(-deals // _OUTSIDE_UNITS))
-        self._queues = {
-            pair: _Queue(outside_size, False) if contest.has_outsider(*pair) else _Queue(1, True)
-            for pair in pairs
-        }
+        self._queues = {pair: self._new_queue(pair) for pair in pairs}
         self._lock, self._stop = threading.Lock(), threading.Event()
         # Counts of finished deals, a fault of ours, or None from a worker that is done.
         self._news: SimpleQueue[int | BaseException | None] = SimpleQueue()
         self.faults: dict[int, BotFaultError] = {}
 
-    def run(self, player: Player, workers: int, advance: Callable[[int], None]) -> None:
+    def _new_queue(self, pair: tuple[int, int]) -> _Queue:
+        contest = self._contest
+        if contest.has_outsider(*pair):
+            return _Queue(max(_MIN_OUTSIDE_DEALS, -(-self._deals // _OUTSIDE_UNITS)), grows=False)
+        if all(contest.bots[index].ignores_batching for index in pair):
+            return _Queue(1, grows=True)
+        return _Queue(_POLICY_UNIT_MATCHES // contest.game.players, grows=False)
+
+    def run(self, player: UnitPlayer, workers: int, advance: Callable[[int], None]) -> None:
         """Play all that can be played, and then raise the bots' faults, if there were any."""
         threads = [
             threading.Thread(target=self._work, args=[player, workers], daemon=True)
@@ -79,7 +85,7 @@ class Scheduler:
         parts = {pair: list(queue.finished) for pair, queue in self._queues.items()}
         return {pair: Deals.join(found) for pair, found in parts.items() if found}
 
-    def _work(self, player: Player, workers: int) -> None:
+    def _work(self, player: UnitPlayer, workers: int) -> None:
         try:
             while unit := self._next_unit(workers):
                 self._play(player, unit)
@@ -106,7 +112,7 @@ class Scheduler:
             queue.handed_out += min(size, left)
             return Unit(*pair, range(start, queue.handed_out))
 
-    def _play(self, player: Player, unit: Unit) -> None:
+    def _play(self, player: UnitPlayer, unit: Unit) -> None:
         pair = unit.hero, unit.opponent
         queue, started = self._queues[pair], time.monotonic()
         try:

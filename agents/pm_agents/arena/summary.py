@@ -5,16 +5,15 @@ from typing import Literal
 
 import numpy as np
 
+from pm_agents.arena.evaluation import Evaluation
 from pm_agents.arena.intervals import mean_interval, share_interval
-from pm_agents.arena.outside import BotFaultError
 from pm_agents.arena.ratings import Shares, rate
-from pm_agents.arena.results import Estimate, Evaluation, Fault, Pairing, Standing
+from pm_agents.arena.results import Estimate, Fault, Pairing, Standing
 from pm_agents.arena.units import Contest, Deals
-from pm_agents.matches import has_choices
-from pm_env.chance import generators
-from pm_env.compiler import Array
-from pm_env.game import AnyGame
-from pm_env.states import new_matches, win_shares
+from pm_agents.policies import BotFaultError
+from pm_env.core import Game, generators, new_matches, win_shares
+from pm_env.envs import has_choices
+from pm_env.jit import Floats, Ints
 
 Finished = Mapping[tuple[int, int], Deals]
 
@@ -68,7 +67,7 @@ def summarise(
     )
 
 
-def games_a_match(game: AnyGame) -> int:
+def games_a_match(game: Game) -> int:
     return int(new_matches(game, generators(0, "any", 1))["games_left"][0]) + 1
 
 
@@ -78,7 +77,7 @@ def _anchor(names: Sequence[str], finished: Finished) -> int:
     return next((bot for bot in played if names[bot] == "greedy"), played[-1])
 
 
-def _pairing(game: AnyGame, hero: str, opponent: str, totals: Array, shares: Array) -> Pairing:
+def _pairing(game: Game, hero: str, opponent: str, totals: Ints, shares: Floats) -> Pairing:
     points = totals.mean(axis=1) / games_a_match(game)
     own, others = points[:, 0], points[:, 1:].mean(axis=1)
     win_share = share_interval(shares)
@@ -109,7 +108,7 @@ def _seat_shares(finished: Finished, players: int) -> list[Estimate]:
     return [share_interval(seat[counts > 0] / counts[counts > 0]) for seat in sums.T]
 
 
-def _score_counts(finished: Finished, bots: int) -> tuple[Array, Array]:
+def _score_counts(finished: Finished, bots: int) -> tuple[Ints, Ints]:
     if not finished:
         return np.zeros(0, np.int64), np.zeros((bots, 0), np.int64)
     low = min(int(played.totals.min()) for played in finished.values())

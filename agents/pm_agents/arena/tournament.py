@@ -7,17 +7,16 @@ from itertools import combinations, permutations
 from typing import Any
 
 from pm_agents.arena.cluster import on_cluster
-from pm_agents.arena.entrants import Entrant, load_entrant, settle_game
-from pm_agents.arena.outside import DEFAULT_TIMEOUT, OutsideBot, ProgramBot
-from pm_agents.arena.results import Evaluation, Interrupted, UnfinishedError
-from pm_agents.arena.scheduler import Player, Scheduler, available_cores
+from pm_agents.arena.entrants import settle_game
+from pm_agents.arena.evaluation import Evaluation, Interrupted, UnfinishedError
+from pm_agents.arena.scheduler import Scheduler, UnitPlayer, available_cores
+from pm_agents.arena.summary import summarise
 from pm_agents.arena.units import Contest
-from pm_agents.bot import Bot
-from pm_env.chance import check_seed
-from pm_env.errors import InputError
-from pm_env.game import AnyGame, Game
+from pm_agents.bots import DEFAULT_TIMEOUT, Bot, Entrant, OutsideBot, ProgramBot, load
+from pm_env import InputError
+from pm_env.core import Game, check_seed
+from pm_env.io import bounded
 from pm_env.registry import RulesSource
-from pm_env.schema import bounded
 
 DEFAULT_DEALS = 1000
 MAX_DEALS = 10_000_000
@@ -28,7 +27,7 @@ MAX_WORKERS = 1024
 def evaluate(
     bots: Sequence[Entrant] | Mapping[str, Entrant],
     *,
-    game: str | AnyGame | None = None,
+    game: str | Game | None = None,
     players: int | None = None,
     rules: RulesSource = None,
     deals: int = DEFAULT_DEALS,
@@ -46,10 +45,9 @@ def evaluate(
     more than two play a round robin.
 
     Args:
-        bots: all that `load` takes, bots, functions from a view to a move, "module:function" or
-            "cmd:PROGRAM ARGS". A mapping gives them names.
+        bots: anything that `load` takes. A mapping gives them names.
         game, players, rules, changes: as for `pm_env.make`. What is left out comes from the first
-            bot file.
+            bot that has one game. `version=1` gives functions and programs views with `moves`.
         deals: for each pairing. A deal is played once for each seat.
         seed: settles the deals and the bots' random choices.
         gauntlet: play only the first bot against each of the others.
@@ -62,14 +60,12 @@ def evaluate(
         UnfinishedError: a bot crashed, hung or moved illegally. Its `result` holds what finished,
             as does that of a `KeyboardInterrupt`.
     """
-    # SciPy is slow to import, and playing a bot does not need it.
-    from pm_agents.arena.summary import summarise
-
     deals, seed = bounded("deals", deals, 1, MAX_DEALS), check_seed(seed)
     workers = None if workers is None else bounded("workers", workers, 1, MAX_WORKERS)
     named = _load_named(bots, timeout)
     loaded = list(named.values())
     if isinstance(game, Game):
+        changes = {"version": game.version} | changes
         players, rules, game = game.players, game.rules_json, game.name
     settled = settle_game(loaded, game, players, rules, **changes)
     contest = Contest(settled, loaded, list(named), seed)
@@ -96,7 +92,9 @@ def evaluate(
     return result(complete=True)
 
 
-def _place_to_play(contest: Contest, ray: str | None) -> AbstractContextManager[tuple[Player, int]]:
+def _place_to_play(
+    contest: Contest, ray: str | None
+) -> AbstractContextManager[tuple[UnitPlayer, int]]:
     if ray is not None:
         return on_cluster(contest, ray)
     contest.warm_up()
@@ -112,7 +110,7 @@ def _load_named(bots: Sequence[Entrant] | Mapping[str, Entrant], timeout: float)
     entries = bots.items() if isinstance(bots, Mapping) else [(None, bot) for bot in bots]
     named: dict[str, Bot] = {}
     for given, entrant in entries:
-        bot = load_entrant(entrant, timeout=timeout)
+        bot = load(entrant, timeout=timeout)
         wanted = bot.name if given is None else str(given)
         numbered = (f"{wanted} ({number})" for number in range(2, MAX_BOTS + 2))
         named[next(name for name in (wanted, *numbered) if name not in named)] = bot

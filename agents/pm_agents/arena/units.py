@@ -1,5 +1,6 @@
 """A unit of work: one lineup on a stretch of deals. It gives the same matches wherever it runs."""
 
+import contextlib
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,23 +8,23 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from pm_agents.arena.outside import OutsideBot
-from pm_agents.bot import Bot
-from pm_agents.matches import Tables, play_rotated
-from pm_env.chance import generators
-from pm_env.compiler import Array
-from pm_env.game import AnyGame
-from pm_env.states import ONLY_ROW, new_matches
+from pm_agents.arena.matches import play_rotated
+from pm_agents.bots import Bot, OutsideBot
+from pm_agents.policies import BotFaultError
+from pm_env import Batch
+from pm_env.core import ONLY_ROW, Game, generators, new_matches
+from pm_env.envs import Player
+from pm_env.jit import Actions, Generators, Ints, Rows
 
 
 class Deals(NamedTuple):
     """Deals that were played once for each rotation of a lineup."""
 
-    numbers: Array
+    numbers: Ints
     # (deals, rotations, places in the lineup). Place p sits in seat p + rotation.
-    totals: Array
+    totals: Ints
     # The seat that moved first.
-    leaders: Array
+    leaders: Ints
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -39,11 +40,24 @@ class Unit(NamedTuple):
     deals: range
 
 
+class _Entered(Player):
+    """A bot whose faults bear the name that it was entered under."""
+
+    def __init__(self, bot: Bot, name: str) -> None:
+        self._bot, self._name = bot, name
+
+    def choose(self, batch: Batch, rows: Rows, rngs: Generators) -> Actions:
+        try:
+            return self._bot.choose(batch, rows, rngs)
+        except BotFaultError as fault:
+            raise BotFaultError(self._name, fault.reason, fault.view) from fault.__cause__
+
+
 @dataclass(frozen=True)
 class Contest:
     """All that every unit shares."""
 
-    game: AnyGame
+    game: Game
     bots: Sequence[Bot]
     names: Sequence[str]
     seed: int
@@ -51,11 +65,13 @@ class Contest:
     def warm_up(self) -> None:
         """Load the compiled code now, so that threads do not race to."""
         rngs = generators(self.seed, "warm-up", 1)
-        states = new_matches(self.game, rngs)
+        batch = Batch.holding(self.game, new_matches(self.game, rngs))
         for bot in self.bots:
-            if not isinstance(bot, OutsideBot):
-                bot._choose(self.game, states, ONLY_ROW, rngs)
-        Tables(self.game, states, whole_match=True).play(ONLY_ROW)
+            # A fault is reported when the bot comes to play.
+            with contextlib.suppress(BotFaultError):
+                if not isinstance(bot, OutsideBot):
+                    bot.choose(batch, ONLY_ROW, rngs)
+        batch.play(batch.random_actions(), ONLY_ROW)
 
     def has_outsider(self, *indices: int) -> bool:
         return any(isinstance(self.bots[index], OutsideBot) for index in indices)
@@ -64,22 +80,23 @@ class Contest:
         """Play the unit: deal by deal if it has an outside bot, which may fail at any time."""
         pair = [self.bots[unit.hero], self.bots[unit.opponent]]
         if not self.has_outsider(unit.hero, unit.opponent):
-            yield self._play_deals(pair, unit.deals)
+            yield self._play_deals(pair, unit)
             return
         seeds = generators(self.seed, "outside bots", 2, unit.deals.start)[:, 0].tolist()
         pair = [
-            bot.restarted(self.names[index], seed, stop) if isinstance(bot, OutsideBot) else bot
-            for bot, index, seed in zip(pair, (unit.hero, unit.opponent), seeds, strict=True)
+            bot.restarted(seed, stop) if isinstance(bot, OutsideBot) else bot
+            for bot, seed in zip(pair, seeds, strict=True)
         ]
         try:
             for deal in unit.deals:
-                yield self._play_deals(pair, range(deal, deal + 1))
+                yield self._play_deals(pair, Unit(unit.hero, unit.opponent, range(deal, deal + 1)))
         finally:
             for bot in pair:
                 if isinstance(bot, OutsideBot):
                     bot.close()
 
-    def _play_deals(self, pair: Sequence[Bot], deals: range) -> Deals:
-        players = self.game.players
-        played, totals = play_rotated(self.game, pair, [0] + [1] * (players - 1), deals, self.seed)
-        return Deals(np.arange(deals.start, deals.stop), totals, played.leaders[::players])
+    def _play_deals(self, pair: Sequence[Bot], unit: Unit) -> Deals:
+        entered = list(map(_Entered, pair, (self.names[unit.hero], self.names[unit.opponent])))
+        lineup = [0] + [1] * (self.game.players - 1)
+        played = play_rotated(self.game, entered, lineup, unit.deals, self.seed)
+        return Deals(np.arange(unit.deals.start, unit.deals.stop), *played)

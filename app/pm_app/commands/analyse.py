@@ -32,7 +32,7 @@ def analyse(
     """Measure a set of rules: length, decisions, seat advantage and how much skill matters."""
     from pm_agents.arena import analysis, analysis_output
     from pm_env import InputError
-    from pm_env.files import write_atomic
+    from pm_env.io import write_atomic
     from pm_env.registry import make_game
 
     if rules_file is not None and rules is not None:

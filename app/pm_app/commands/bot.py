@@ -26,8 +26,8 @@ def bot(
     A bad line is answered with {"error": ...}. Each view names its own game, so --game, --players
     and --rules are only needed to say what a .zip was trained on.
     """
-    from pm_agents.arena.protocol import serve
-    from pm_env.chance import check_seed
+    from pm_agents.bots import serve
+    from pm_env.core import check_seed
     from pm_env.registry import make_game
 
     # The arena gives each program that it starts a seed this way.

@@ -7,10 +7,11 @@ import typer
 
 if TYPE_CHECKING:
     from pm_agents import Bot
-    from pm_env.game import AnyGame
+    from pm_env.core import Game
 
 BOT_HELP = (
-    "a name such as champion or greedy, a bot file, a run folder, master:PATH, module:function, "
+    "a name such as champion or greedy, a bot file, a run folder, an .onnx file, master:BOT, "
+    "module:name for a bot or a function in Python, "
     "or 'cmd:PROGRAM ARGS' for a program that speaks JSON lines"
 )
 DEFAULT_TIMEOUT = 30.0
@@ -32,10 +33,11 @@ def load_bots(
     seed: int | None = None,
     trust_zip: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
-) -> tuple["AnyGame", list["Bot"]]:
+) -> tuple["Game", list["Bot"]]:
     """The game, and bots that can all play it. What is left out comes from the first bot file."""
-    from pm_agents.arena.entrants import is_zip, settle_game
-    from pm_env.chance import generators
+    from pm_agents.arena import settle_game
+    from pm_agents.bots import is_zip
+    from pm_env.core import generators
 
     # The first bot plays as `load(spec, seed)` would, and no two share their random choices.
     seeds = [seed, *generators(seed, "bots", len(specs))[:, 0].tolist()]
@@ -53,26 +55,26 @@ def load_bots(
 
 def load_bot(
     spec: str,
-    game: "AnyGame | None" = None,
+    game: "Game | None" = None,
     *,
     seed: int | None = None,
     trust_zip: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> "Bot":
     """Any bot. A .zip does not say what it was trained on, so it needs the `game`."""
-    from pm_agents.arena.entrants import is_zip, load_entrant
-    from pm_agents.network import NetworkBot
+    from pm_agents import load
+    from pm_agents.bots import NetworkBot, is_zip
     from pm_env.registry import make_game
 
     if not (trust_zip and is_zip(spec)):
-        return load_entrant(spec, seed, timeout)
-    from pm_train.sb3_import import bot_from_zip
+        return load(spec, seed, timeout=timeout)
+    from pm_train.sb3 import bot_from_zip
 
     return NetworkBot(spec, bot_from_zip(spec, game or make_game()).network, seed=seed)
 
 
-def champion_or(fallback: str, game: "AnyGame") -> str:
+def champion_or(fallback: str, game: "Game") -> str:
     """The name of the champion if the package has one for this game, or else `fallback`."""
-    from pm_agents.champions import champion_path
+    from pm_agents.bots import champion_path
 
     return "champion" if champion_path(game).exists() else fallback

@@ -42,6 +42,9 @@ def evaluate(
         float, typer.Option(help="Seconds that a function or program may take over a move.")
     ] = DEFAULT_TIMEOUT,
     trust_zip: TrustZipOption = False,
+    env_version: Annotated[
+        int, typer.Option(help="1 gives functions and programs Plus & Minus views with `moves`.")
+    ] = 0,
     ray: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Play on this Ray cluster.")
     ] = None,
@@ -52,8 +55,8 @@ def evaluate(
     rotate over shared deals. Ctrl-C reports on what has finished.
     """
     import pm_agents
-    from pm_agents.arena.results import SUFFIXES, Interrupted
-    from pm_env.captions import printable
+    from pm_agents.arena import SUFFIXES, Interrupted
+    from pm_env.render import printable
 
     check_outputs(out or [], SUFFIXES)
     named = _checkpoints_among(bots) if checkpoints else {}
@@ -62,7 +65,8 @@ def evaluate(
     status, complaints = 0, ""
     try:
         result = pm_agents.evaluate(
-            dict(zip(named, loaded, strict=True)) if named else loaded, game=settled, deals=deals,
+            dict(zip(named, loaded, strict=True)) if named else loaded,
+            game=settled.changed(env_version), deals=deals,
             seed=seed, gauntlet=gauntlet, workers=workers, ray=ray, progress=True,
         )  # fmt: skip
     except pm_agents.UnfinishedError as error:
@@ -79,7 +83,7 @@ def evaluate(
 
 def check_outputs(paths: Sequence[Path], suffixes: tuple[str, ...]) -> None:
     """Refuse a file that cannot be written before the work, not after it."""
-    from pm_agents.arena.results import suffix_of
+    from pm_agents.arena import suffix_of
     from pm_env import InputError
 
     for path in paths:
@@ -91,7 +95,7 @@ def check_outputs(paths: Sequence[Path], suffixes: tuple[str, ...]) -> None:
 
 def _checkpoints_among(specs: Sequence[str]) -> dict[str, str]:
     """The bots by name, with each run folder replaced by its checkpoints."""
-    from pm_agents.arena.entrants import checkpoints_of
+    from pm_agents.arena import checkpoints_of
     from pm_env import InputError
 
     runs = {spec: checkpoints_of(spec) for spec in specs if Path(spec).expanduser().is_dir()}

@@ -41,8 +41,8 @@ def export(
     """
     from pm_app.web import bundle, exportable
     from pm_app.web.folder import write_folder
-    from pm_env.errors import InputError
-    from pm_env.schema import choice
+    from pm_env import InputError
+    from pm_env.io import choice
 
     format_name, out = choice("format", format_name, FORMATS), out.expanduser()
     if len(bots) > 1 and format_name != "site":
@@ -60,8 +60,8 @@ def export(
 
 def _write_onnx(bot: "Exportable", out: Path) -> str:
     """Write the bot's one network, and say what it plays."""
-    from pm_agents.champions import LEVELS
-    from pm_env.errors import InputError
+    from pm_agents.bots import LEVELS
+    from pm_env import InputError
 
     if not bot.files:
         raise InputError(f"{bot.name} has no network for ONNX to hold: use --format js")

@@ -20,11 +20,11 @@ def hint(
     trust_zip: TrustZipOption = False,
 ) -> None:
     """Rank the legal moves in a position, best first."""
-    from pm_agents.bot import read_turn
+    from pm_agents.bots import read_turn
     from pm_app.terminal.screen import open_screen, ranking
-    from pm_env.captions import seat_names
-    from pm_env.errors import InputError
-    from pm_env.files import read_json, read_json_stream
+    from pm_env import InputError
+    from pm_env.io import read_json, read_json_stream
+    from pm_env.render import seat_names
 
     source = "standard input" if file == "-" else file
     data = read_json_stream(sys.stdin.buffer, source) if file == "-" else read_json(file)
@@ -33,10 +33,10 @@ def hint(
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     # Other people's bots get the view as we would have written it.
-    view = game.view(state, int(state["to_move"][0]))
+    view = game.notation.view(state, int(state["to_move"][0]))
     ranked = load_bot(bot, game, seed=seed, trust_zip=trust_zip).rank(view)
     if as_json:
         print(json.dumps(ranked))
     else:
         names = seat_names(None, game.players)
-        open_screen().print(f"{game.text(view)}\n\n{ranking(game, ranked, names)}")
+        open_screen().print(f"{game.display.text(view)}\n\n{ranking(game, ranked, names)}")

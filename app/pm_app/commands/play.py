@@ -39,11 +39,11 @@ def play(
 
     By default they are champion where there is one for the rules, and otherwise rollout.
     """
-    from pm_env.errors import InputError
+    from pm_env import InputError
 
     specs = bots or []
     if web:
-        from pm_app.web import serve
+        from pm_app.web.server import serve
 
         given = {"game": game, "players": players, "rules": rules, "seed": seed, "save": save}
         for option in (option for option, value in given.items() if value is not None):

@@ -11,7 +11,7 @@ from pm_app.commands.options import JsonOption
 
 if TYPE_CHECKING:
     from pm_env import Replay
-    from pm_env.schema import Json
+    from pm_env.io import Json
 
 
 def replay(
@@ -62,14 +62,15 @@ def _review(
     from rich.console import Console
     from rich.progress import track
 
-    from pm_agents.review import CLOSER_LOOK, decisions_of, find_mistakes
-    from pm_env.schema import bounded
+    from pm_agents.bots import deals_of_rollout
+    from pm_agents.search import CLOSER_LOOK, decisions_of, find_mistakes
+    from pm_env.io import bounded
 
     game, console = match.game, Console(stderr=True)
     bot = load_bot(judge or champion_or("greedy", game), seed=seed)
-    bot._check(game)
+    bot.check(game)
     decisions = decisions_of(match, seat and bounded("--seat", seat, 0, game.players - 1))
-    deals = deals or game.rollout_deals // 2
+    deals = deals or deals_of_rollout(game) // 2
     shown = partial(
         track, description="Reviewing", console=console, transient=True,
         disable=not console.is_terminal,
@@ -78,12 +79,14 @@ def _review(
         {
             "move_number": decision.step + 1,
             "seat": int(decision.state["to_move"][0]),
-            "played": game.move_of(decision.state, decision.action),
-            "better": game.move_of(decision.state, better),
+            "played": game.notation.move_of(decision.state, decision.action),
+            "better": game.notation.move_of(decision.state, better),
             "lost": lost,
             "error": error,
         }
-        for decision, better, lost, error in find_mistakes(game, decisions, bot, deals, seed, shown)
+        for decision, better, lost, error in find_mistakes(
+            game, decisions, bot.evaluator(game) or bot, deals, seed, shown
+        )
     ]
     return {
         "judge": bot.name,

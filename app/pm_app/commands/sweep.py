@@ -40,11 +40,11 @@ def sweep(
     ] = None,
 ) -> None:
     """Train settings and seeds through Ray Tune, and rank the bots in the arena."""
-    from pm_agents.arena.tables import columns, rating_rows
+    from pm_agents.arena import columns, rating_rows
     from pm_env import InputError
-    from pm_env.captions import printable
+    from pm_env.render import printable
     from pm_train import Config
-    from pm_train import sweep as sweeping
+    from pm_train.runs import sweep as sweeping
 
     if resume and out is None:
         raise InputError("--resume needs the sweep's folder: give it with --out")

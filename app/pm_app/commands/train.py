@@ -64,8 +64,8 @@ def train(
 ) -> None:
     """Train a bot by self-play, for five minutes unless told otherwise."""
     import pm_train
-    from pm_agents.arena.results import Estimate
-    from pm_agents.botfile import BotFile
+    from pm_agents.arena import Estimate
+    from pm_agents.network import BotFile
 
     recipe = read_recipe(
         config, settings, game=game, players=players, rules=rules, minutes=minutes, steps=steps,

@@ -7,15 +7,13 @@ from itertools import count
 from pathlib import Path
 
 from pm_agents import Bot
-from pm_agents.matches import has_choices
 from pm_app.terminal.menu import matching, menu
 from pm_app.terminal.screen import open_screen, ranking, score_sheet
-from pm_env import Replay, states
-from pm_env.captions import LINE_WIDTH, printable, seat_names
-from pm_env.chance import generators
-from pm_env.compiler import Array
-from pm_env.errors import brief
-from pm_env.game import AnyGame
+from pm_env import Replay
+from pm_env.core import ONLY_ROW, Game, States, generators, states
+from pm_env.envs import has_choices
+from pm_env.io import Json, brief
+from pm_env.render import LINE_WIDTH, printable, seat_names
 
 PERSON = 0
 
@@ -27,7 +25,7 @@ _COMMANDS = "Type what is in brackets, or: hint, rules, save [FILE], quit."
 class TerminalMatch:
     def __init__(
         self,
-        game: AnyGame,
+        game: Game,
         bots: Sequence[Bot],
         names: Sequence[str],
         adviser: Bot,
@@ -36,11 +34,11 @@ class TerminalMatch:
     ) -> None:
         self._game, self._bots, self._adviser = game, bots, adviser
         self._names = seat_names(names, game.players)
-        self._help = f"{textwrap.fill(game.how_to_play, LINE_WIDTH)}\n\n{_COMMANDS}"
+        self._help = f"{textwrap.fill(game.display.how_to_play(), LINE_WIDTH)}\n\n{_COMMANDS}"
         self._screen = open_screen()
         self._pace = pace if self._screen.is_terminal else 0.0
         self._state = states.new_matches(game, generators(seed, "match", 1))
-        self._history: list[tuple[Array, list[int]]] = []
+        self._history: list[tuple[States, list[int]]] = []
         self._saved_as: set[Path] = set()
 
     def replay(self) -> Replay:
@@ -59,7 +57,7 @@ class TerminalMatch:
     def _play_games(self) -> None:
         game, state, sheet = self._game, self._state, []
         while True:
-            self._history.append((state.copy(), []))
+            self._history.append((states.take(state, ONLY_ROW), []))
             self._screen.print()
             while not self._play_move():
                 pass
@@ -82,12 +80,22 @@ class TerminalMatch:
             action = self._choose()
         else:
             ready = time.monotonic() + self._pace
-            move = self._bots[seat - 1].act(game.view(state, seat)) if len(actions) > 1 else None
+            move = (
+                self._bots[seat - 1].act(self._view_for(self._bots[seat - 1]))
+                if len(actions) > 1
+                else None
+            )
             action = states.action_of(game, state, move) if move else actions[0]
             time.sleep(max(0.0, ready - time.monotonic()))
-        self._screen.print(f"{self._names[seat]}: {game.move_story(state, action, self._names)}")
+        self._screen.print(
+            f"{self._names[seat]}: {game.display.move_story(state, action, self._names)}"
+        )
         self._history[-1][1].append(action)
         return states.play(game, state, action)
+
+    def _view_for(self, bot: Bot) -> Json:
+        game = self._game.changed(len(self._game.versions) - 1 if bot.takes_moves else 0)
+        return game.notation.view(self._state, int(self._state["to_move"][0]))
 
     def _choose(self) -> int:
         game, moves = self._game, states.legal_moves(self._game, self._state)
@@ -99,7 +107,7 @@ class TerminalMatch:
             if len(found) == 1:
                 return states.action_of(game, self._state, found[0])
             if typed.lower() in ("h", "hint"):
-                ranked = self._adviser.rank(game.view(self._state, PERSON))[:_HINTS]
+                ranked = self._adviser.rank(self._view_for(self._adviser))[:_HINTS]
                 likely = [row for row in ranked if row["probability"] >= _WORTH_A_HINT]
                 advice = ranking(game, likely, self._names)
                 self._screen.print(f"{printable(self._adviser.name)} would play:\n{advice}")
@@ -151,7 +159,7 @@ class TerminalMatch:
         return path in self._saved_as or not path.exists()
 
     def _show_table(self) -> None:
-        table = self._game.text(self._game.view(self._state, PERSON), self._names)
+        table = self._game.display.text(self._game.notation.view(self._state, PERSON), self._names)
         self._screen.print(f"\n{table}\n")
 
     def _ask(self, question: str) -> str:

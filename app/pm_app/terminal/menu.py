@@ -7,9 +7,9 @@ A move is typed as the values of its JSON, so {"card": 5, "from": 7, "to": 19} i
 import re
 from collections.abc import Sequence
 
-from pm_env.captions import LINE_WIDTH, columns
-from pm_env.game import AnyGame
-from pm_env.schema import Json, whole_number
+from pm_env.core import Game
+from pm_env.io import Json, whole_number
+from pm_env.render import LINE_WIDTH, columns
 
 _WORD = re.compile(r"[+\-−–]?[0-9]{1,9}(?![0-9])|[^\s,]+")
 
@@ -32,12 +32,12 @@ def shortcut(moves: Sequence[Json], move: Json) -> str:
     return next((start for start in starts if matching(moves, start) == [move]), whole)
 
 
-def menu(game: AnyGame, moves: Sequence[Json], shown: Sequence[Json], names: Sequence[str]) -> str:
+def menu(game: Game, moves: Sequence[Json], shown: Sequence[Json], names: Sequence[str]) -> str:
     """Some of the legal moves, each after its shortcut, in as many columns as fit."""
     ordered = sorted(
         shown, key=lambda move: [v if isinstance(v, int) else 0 for v in _values(move)]
     )
-    rows = [[f"[{shortcut(moves, move)}]", game.move_text(move, names)] for move in ordered]
+    rows = [[f"[{shortcut(moves, move)}]", game.display.move_text(move, names)] for move in ordered]
     entries = columns(rows, "><")
     width = max(map(len, entries)) + 2
     height = -(-len(entries) // max(1, LINE_WIDTH // width))

@@ -8,9 +8,9 @@ from rich.console import Console
 from rich.highlighter import RegexHighlighter
 from rich.theme import Theme
 
-from pm_env.captions import columns
-from pm_env.game import AnyGame
-from pm_env.schema import Json
+from pm_env.core import Game
+from pm_env.io import Json
+from pm_env.render import columns
 
 # With more games than this, a score sheet shows the latest.
 _GAMES_A_SHEET = 10
@@ -47,7 +47,9 @@ def score_sheet(names: Sequence[str], games: Sequence[Sequence[int]], totals: Se
     return "\n".join(columns(rows, "<" + ">" * len(names)))
 
 
-def ranking(game: AnyGame, ranked: Sequence[Json], names: Sequence[str]) -> str:
+def ranking(game: Game, ranked: Sequence[Json], names: Sequence[str]) -> str:
     """The result of a bot's `rank`."""
-    rows = [[f"{row['probability']:.1%}", game.move_text(row["move"], names)] for row in ranked]
+    rows = [
+        [f"{row['probability']:.1%}", game.display.move_text(row["move"], names)] for row in ranked
+    ]
     return "\n".join(columns(rows, "><"))

@@ -3,11 +3,11 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from pm_agents.review import SUSPECTS
+from pm_agents.search import SUSPECTS
 from pm_app.terminal.screen import score_sheet
 from pm_env import Replay
-from pm_env.captions import LINE_WIDTH, columns, printable, seat_names
-from pm_env.schema import Json
+from pm_env.io import Json
+from pm_env.render import LINE_WIDTH, columns, printable, seat_names
 
 
 def story(replay: Replay, boards: bool, mistakes: Sequence[Json]) -> Iterator[str]:
@@ -16,15 +16,15 @@ def story(replay: Replay, boards: bool, mistakes: Sequence[Json]) -> Iterator[st
     marked = {mistake["move_number"]: mistake for mistake in mistakes}
     number = 0
     yield f"{game}\n"
-    for state, action in replay._frames():
+    for state, action in replay.frames():
         seat = int(state["to_move"][0])
         number += action is not None
         if action is None or boards or number in marked:
-            yield f"\n{game.text(game.view(state, seat), names)}\n"
+            yield f"\n{game.display.text(game.notation.view(state, seat), names)}\n"
         if action is not None:
-            yield f"{number:>4}. {names[seat]}: {game.move_story(state, action, names)}"
+            yield f"{number:>4}. {names[seat]}: {game.display.move_story(state, action, names)}"
             if mistake := marked.get(number):
-                better = game.move_text(mistake["better"], names)
+                better = game.display.move_text(mistake["better"], names)
                 yield f"      ?? Lost {_loss(mistake)} points. Better: {better}\n"
     yield score_sheet(names, replay.scores, replay.totals)
     if not state["over"][0]:
@@ -37,7 +37,7 @@ def review_text(replay: Replay, review: Json) -> str:
         [
             str(mistake["move_number"]),
             names[mistake["seat"]],
-            *(game.move_text(mistake[key], names) for key in ("played", "better")),
+            *(game.display.move_text(mistake[key], names) for key in ("played", "better")),
             _loss(mistake),
         ]
         for mistake in review["mistakes"]

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from importlib.metadata import distribution
 from pathlib import Path
 
-from pm_agents.botfile import BotFile
-from pm_agents.champions import LEVELS
+from pm_agents.bots import LEVELS
+from pm_agents.network import BotFile
 from pm_app.web.examples import example_positions
 from pm_app.web.exportable import Exportable
 from pm_env.registry import GAMES, make_game
@@ -89,8 +89,10 @@ def _library(bots: Sequence[Exportable]) -> Files:
         entries.append(f"  {{ {names}, networks: [\n{''.join(networks)}  ] }},\n")
     tables = {
         name: {
-            "observation": [[field.name, field.shape] for field in game.observation_fields],
-            "moves": [[field.name, field.shape] for field in game.move_fields],
+            "observation": [
+                [field.name, field.shape] for field in game.fields.observation if not field.since
+            ],
+            "moves": [[field.name, field.shape] for field in game.fields.move_features],
             "presets": game.presets,
         }
         for name, game in GAMES.items()

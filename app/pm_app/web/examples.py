@@ -4,24 +4,21 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from pm_env import states
-from pm_env.chance import generators
-from pm_env.compiler import Array
-from pm_env.game import AnyGame
-from pm_env.schema import Json
+from pm_env.core import Game, States, generators, states
+from pm_env.io import Json
 
 EXAMPLES = 300
 
 
-def example_positions(games: Sequence[AnyGame]) -> Iterator[Json]:
+def example_positions(games: Sequence[Game]) -> Iterator[Json]:
     """An equal number from each game, and the same ones every time."""
     for game in games:
         for state in real_positions(game, max(EXAMPLES // len(games), 1)):
-            view = game.view(state, int(state["to_move"][0]))
+            view = game.notation.view(state, int(state["to_move"][0]))
             yield {"view": view, "legal_moves": states.legal_moves(game, state)}
 
 
-def real_positions(game: AnyGame, count: int, seed: int = 0) -> Iterator[Array]:
+def real_positions(game: Game, count: int, seed: int = 0) -> Iterator[States]:
     """States from random play, a few moves apart, starting with a match's first."""
     rng, first_row = np.random.default_rng(seed), np.zeros(1, np.int64)
     deals = iter(generators(seed, "examples", count * 8))

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from pm_agents import champions
-from pm_agents.botfile import FILE_NAME, BotFile
-from pm_agents.catalogue import NAMES
-from pm_env.errors import InputError, unknown
-from pm_env.game import AnyGame
+from pm_agents import NAMES
+from pm_agents.bots import champions
+from pm_agents.network import FILE_NAME, BotFile
+from pm_env import InputError
+from pm_env.core import Game
+from pm_env.io import choice, plain_name, unknown
 from pm_env.registry import GAMES, make_game
-from pm_env.schema import choice, plain_name
 
 CHAMPION = "champion"
 # The baselines that the JavaScript library has too.
@@ -27,7 +27,7 @@ class Exportable:
     files: tuple[BotFile, ...] = ()
 
     @property
-    def games(self) -> list[AnyGame]:
+    def games(self) -> list[Game]:
         return [file.network.game for file in self.files]
 
 
@@ -80,7 +80,7 @@ def _refuse_without_network(spec: str, path: Path) -> None:
     raise InputError(f"{spec} cannot be exported or run in a browser: {reason}")
 
 
-def _fits(trained: AnyGame, game: str | None, players: int | None, rules: str | None) -> bool:
+def _fits(trained: Game, game: str | None, players: int | None, rules: str | None) -> bool:
     if game is not None and choice("game", game, GAMES) != trained.name:
         return False
     if rules is not None:

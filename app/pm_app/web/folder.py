@@ -7,9 +7,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from pm_env.errors import InputError
-from pm_env.files import read_json, write_atomic
-from pm_env.schema import Schema, readable_up_to
+from pm_env import InputError
+from pm_env.io import Schema, read_json, readable_up_to, write_atomic
 
 MANIFEST = "pm-env-export.json"
 FORMAT_VERSION = 1

@@ -12,8 +12,8 @@ from sys import platform
 from typing import Any
 
 from pm_app.web import bundle, exportable
-from pm_env.errors import InputError
-from pm_env.schema import bounded
+from pm_env import InputError
+from pm_env.io import bounded
 
 HOST = "127.0.0.1"
 

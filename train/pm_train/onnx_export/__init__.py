@@ -10,11 +10,10 @@ from importlib.util import find_spec
 import onnx
 from onnx import TensorProto, helper
 
-from pm_agents.botfile import METADATA_KEY, BotFile
-from pm_agents.network import Network
-from pm_env.errors import InputError
-from pm_env.files import PathLike, write_atomic
-from pm_env.game import AnyGame
+from pm_agents.network import METADATA_KEY, BotFile, Network
+from pm_env import InputError
+from pm_env.core import Game
+from pm_env.io import PathLike, write_atomic
 from pm_train.onnx_export.encoding import Encoding, move_vectors, observation_vector
 from pm_train.onnx_export.tensor import Tensor, serialise, stack, where
 
@@ -53,6 +52,7 @@ def export_onnx(bot_file: BotFile, path: PathLike, temperature: float = 0.0) -> 
         **{key: value for key, value in bot_file.metadata.items() if key != "architecture"},
         "format": "pm-env onnx",
         "format_version": FORMAT_VERSION,
+        "observation_version": network.game.version,
         "temperature": temperature,
         "inputs": [each._asdict() for each in encoding.inputs],
         "outputs": [
@@ -66,7 +66,7 @@ def export_onnx(bot_file: BotFile, path: PathLike, temperature: float = 0.0) -> 
     write_atomic(path, model.SerializeToString())
 
 
-def encoding_of(game: AnyGame) -> Encoding:
+def encoding_of(game: Game) -> Encoding:
     module = f"{__name__}.{game.name}"
     if find_spec(module) is None:
         raise InputError(f"{game.title} has no ONNX encoder: serve the bot with `pm-env bot`")
@@ -111,12 +111,15 @@ def _logits(network: Network, encoding: Encoding) -> Tensor:
         name = f"{part}.{index}"
         return values @ network.tensors[f"{name}.weight"].T + network.tensors[f"{name}.bias"]
 
-    values = observation_vector(encoding, game.observation, architecture.trunk[0])
+    values = observation_vector(encoding, game.observation, architecture.observation)
     for index in range(len(architecture.trunk) - 1):
         values = layer("trunk", index, values)
     if not architecture.scorer:
         return values
-    values = layer("scorer", 0, move_vectors(encoding, game.move_features)) + values[:, None]
+    values = (
+        layer("scorer", 0, move_vectors(encoding, game.move_features, architecture.move_features))
+        + values[:, None]
+    )
     for index in range(1, len(architecture.scorer) - 1):
         values = layer("scorer", index, values)
     return values.reshape(game.action_count)

@@ -1,11 +1,12 @@
 """What a game's module here provides: its inputs, its rules and its encoders, as tensors."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
-from pm_env.layout import Layout
+from pm_env.core import Layout
 from pm_train.onnx_export.tensor import Tensor, concatenate, given
 
 
@@ -50,24 +51,20 @@ def from_mover(by_seat: Tensor, players: int) -> Tensor:
     return seats_from_mover(players).one_hot(np.arange(players)) @ by_seat
 
 
-def observation_vector(encoding: Encoding, layout: Layout, size: int) -> Tensor:
-    """(batch, size): the observation's first fields."""
+def observation_vector(encoding: Encoding, layout: Layout, names: Sequence[str]) -> Tensor:
+    """(batch, size): these fields of the observation."""
     return concatenate(
-        [
-            encoding.observation[name].reshape(place.stop - place.start)
-            for name, place in layout.slices.items()
-            if place.start < size
-        ]
+        [encoding.observation[name].reshape(prod(layout.shapes[name])) for name in names]
     )
 
 
-def move_vectors(encoding: Encoding, layout: Layout) -> Tensor:
-    """(batch, actions, size): every action's features."""
+def move_vectors(encoding: Encoding, layout: Layout, names: Sequence[str]) -> Tensor:
+    """(batch, actions, size): these features of every action."""
     parts = []
-    for name, place in layout.slices.items():
+    for name in names:
         zeros = encoding.legal * 0
         for _ in layout.shapes[name]:
             zeros = zeros[..., None]
         field = encoding.move_features[name] + zeros
-        parts.append(field.reshape(len(encoding.actions), place.stop - place.start))
+        parts.append(field.reshape(len(encoding.actions), prod(layout.shapes[name])))
     return concatenate(parts)

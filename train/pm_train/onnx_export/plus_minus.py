@@ -1,12 +1,11 @@
-"""Plus & Minus as tensors. `pm_env/plus_minus/records.py` says what each field means.
+"""Plus & Minus as tensors. `pm_env/games/plus_minus/records.py` says what each field means.
 
 The axes after the batch are named in comments. Those over players start with the mover.
 """
 
 import numpy as np
 
-from pm_env.plus_minus.game import PlusMinus
-from pm_env.plus_minus.records import MAX_CARD, START
+from pm_env.games.plus_minus import MAX_CARD, START, PackedRules, PlusMinus
 from pm_train.onnx_export.encoding import SEAT, Encoding, Input, from_mover
 from pm_train.onnx_export.tensor import Tensor, concatenate, given, look_up, where
 
@@ -161,7 +160,7 @@ class _Moves:
 
     def features(self) -> dict[str, Tensor]:
         position, game, rules = self.position, self.game, self.game.rules
-        points = game.table["square_points"][0, : rules.target + 1]
+        points = PackedRules(game.constants).square_points[: rules.target + 1]
         gain = (look_up(points, self.reached) - look_up(points, self.origin)) * self.moving
         scores = position.totals + look_up(points, position.pieces).sum()
         standing = (scores[:, 0] - scores[:, 1:].max())[:, None] + gain
@@ -229,6 +228,6 @@ class _Moves:
     def _chance_of_none(self, pool: Tensor, wanted: Tensor, hand_size: Tensor) -> Tensor:
         rules = self.game.rules
         width = rules.hand_size + 1
-        ways = self.game.table["ways"][0, : sum(rules.pack.values()) + 1, :width].ravel()
+        ways = PackedRules(self.game.constants).ways[: sum(rules.pack.values()) + 1, :width].ravel()
         hands = look_up(ways, pool * width + hand_size).at_least(1)
         return look_up(ways, (pool - wanted) * width + hand_size) / hands

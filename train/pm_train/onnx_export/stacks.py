@@ -1,12 +1,21 @@
-"""Number Stacks as tensors. `pm_env/stacks/records.py` says what each field means.
+"""Number Stacks as tensors. `pm_env/games/stacks/records.py` says what each field means.
 
 The axes after the batch are named in comments. Those over players start with the mover.
 """
 
 import numpy as np
 
-from pm_env.stacks.game import Stacks
-from pm_env.stacks.records import BLANK, CENTRE, FACE_DOWN, GIVE, KEEP, UPCOMING, UPCOMING_FACE_UP
+from pm_env.games.stacks import (
+    BLANK,
+    CENTRE,
+    FACE_DOWN,
+    GIVE,
+    KEEP,
+    UPCOMING,
+    UPCOMING_FACE_UP,
+    PackedRules,
+    Stacks,
+)
 from pm_train.onnx_export.encoding import SEAT, Encoding, Input, from_mover, seats_from_mover
 from pm_train.onnx_export.tensor import Tensor, concatenate, given, look_up, where
 
@@ -148,7 +157,7 @@ class _Moves:
         self.fits = (position.fits * position.card.one_hot(position.values)).sum()[:, None]
 
     def _goes_on(self, card: Tensor, top: Tensor) -> Tensor:
-        table = self.game.table["goes_on"][0, : self.size, : self.size]
+        table = PackedRules(self.game.constants).goes_on[: self.size, : self.size]
         return look_up(table.ravel(), card * self.size + top)
 
     def legal(self) -> Tensor:
@@ -160,7 +169,7 @@ class _Moves:
 
     def features(self) -> dict[str, Tensor]:
         position, players, actions = self.position, self.game.players, self.game.action_count
-        reach, gives = self.game.table["reach"][0, : self.size], self.action >= GIVE
+        reach, gives = PackedRules(self.game.constants).reach[: self.size], self.action >= GIVE
         card, held = position.card[:, None], (position.held @ self.receives.T).at_least(1)
         waits = self._waits()
         waits_now = waits[:, KEEP]

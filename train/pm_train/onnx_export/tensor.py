@@ -8,11 +8,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Union
 
 import numpy as np
+from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from pm_env.compiler import Array
-
-Operand = Union["Tensor", Array, float]
+Operand = Union["Tensor", NDArray[Any], float]
 
 
 class Tensor:
@@ -95,7 +94,7 @@ class Tensor:
     def between(self, low: Operand, high: Operand) -> "Tensor":
         return (self >= low) & (self <= high)
 
-    def one_hot(self, values: Array) -> "Tensor":
+    def one_hot(self, values: NDArray[Any]) -> "Tensor":
         """A new last axis, with 1 for whichever of `values` this is."""
         return self[..., None].equals(values)
 
@@ -138,7 +137,7 @@ def where(condition: Tensor, then: Operand, otherwise: Operand) -> Tensor:
     return Tensor("Where", _cast(condition, TensorProto.BOOL), _float(then), _float(otherwise))
 
 
-def look_up(table: Array, indices: Tensor) -> Tensor:
+def look_up(table: NDArray[Any], indices: Tensor) -> Tensor:
     """`table[indices]`."""
     return Tensor("Gather", _float(table), _index(indices, len(table)))
 
@@ -187,7 +186,7 @@ def _floats(operator: str, *operands: Operand) -> Tensor:
     return Tensor(operator, *map(_float, operands))
 
 
-def _whole(*numbers: int) -> Array:
+def _whole(*numbers: int) -> NDArray[Any]:
     return np.array(numbers, np.int64)
 
 

@@ -1,0 +1,119 @@
+"""What every bot is: something that answers a view with a move, and a batch with actions."""
+
+from abc import abstractmethod
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pm_agents.network import Network
+from pm_agents.policies import Evaluator
+from pm_env import Batch, InputError
+from pm_env.core import ONLY_ROW, Game, States, generators, spawn, states
+from pm_env.envs import Player
+from pm_env.io import Json, brief
+from pm_env.jit import Actions, Chances, Flags, Floats, Generators, Rows
+from pm_env.registry import game_of
+
+
+class Bot(Player):
+    """A player. Calling it, `name`, `act`, `rank`, `actions`, `probabilities` and `estimates` are
+    public. The rest serves the arena, search and training.
+
+    `choose` and `weigh` must give the same answer however the unseen cards lie, and the tests hold
+    every built-in bot to that.
+    """
+
+    # The one game that it was made for, if there is one.
+    trained_game: Game | None = None
+    # Whether it may be sent views with `moves`, which other people's programs might refuse.
+    takes_moves = True
+    # Whether a row's result is the same in any batch, which libraries of matrices do not promise.
+    ignores_batching = True
+
+    def __init__(self, name: str, seed: int | None = None) -> None:
+        self.name = name
+        self._rng = generators(seed, "bot", 1)
+
+    def __repr__(self) -> str:
+        return f"<bot {self.name}>"
+
+    def __call__(self, view: Json) -> Json:
+        return self.act(view)
+
+    def act(self, view: Json) -> Json:
+        """The bot's move, for a view whose seat is to move."""
+        game, state = read_turn(view)
+        action = self.choose(Batch.holding(game, state), ONLY_ROW, self._rng)[0]
+        return game.notation.move_of(state, int(action))
+
+    def rank(self, view: Json) -> list[Json]:
+        """Every legal move, best first, as `{"move": ..., "probability": ...}`.
+
+        Asking does not change what `act` does next.
+        """
+        game, state = read_turn(view)
+        chances = self.weigh(Batch.holding(game, state), ONLY_ROW, self._rng.copy())[0].tolist()
+        return [
+            {"move": game.notation.move_of(state, action), "probability": chances[action]}
+            for action in sorted(states.legal_actions(game, state), key=lambda a: -chances[a])
+        ]
+
+    def actions(self, batch: Batch, rows: ArrayLike | None = None) -> Actions:
+        """The bot's action for the mover in each row, and 0 in a finished one."""
+        picked, playing, rngs = _prepare(batch, rows, self._rng)
+        actions = np.zeros(len(picked), np.int64)
+        actions[playing] = self.choose(batch, picked[playing], rngs)
+        return actions
+
+    def probabilities(self, batch: Batch, rows: ArrayLike | None = None) -> Chances:
+        """What `rank` gives, for each row and action. An illegal action has 0.
+
+        Asking does not change what `actions` does next.
+        """
+        picked, playing, rngs = _prepare(batch, rows, self._rng.copy())
+        chances = np.zeros((len(picked), batch.game.action_count))
+        chances[playing] = self.weigh(batch, picked[playing], rngs)
+        return chances
+
+    def estimates(self, batch: Batch, rows: ArrayLike | None = None) -> dict[str, Floats]:
+        """The "value" and the "belief" for each row, if the bot's file holds those heads."""
+        network, evaluator = self.network(batch.game), self.evaluator(batch.game)
+        if network is None or evaluator is None:
+            return {}
+        return network.estimates(batch.inputs(rows, game=evaluator.game))
+
+    @abstractmethod
+    def weigh(self, batch: Batch, rows: Rows, rngs: Generators) -> Chances:
+        """How much the bot favours each action, in each of these unfinished rows."""
+
+    def evaluator(self, game: Game) -> Evaluator | None:
+        """Its policy for this game, if it is no more than a policy."""
+        return None
+
+    def network(self, game: Game) -> Network | None:
+        """That policy, if it comes from a bot file."""
+        return None
+
+
+def _prepare(
+    batch: Batch, rows: ArrayLike | None, rng: Generators
+) -> tuple[Rows, Flags, Generators]:
+    """The rows, which of them are unfinished, and a generator for every row of the batch."""
+    if not isinstance(batch, Batch):
+        raise InputError(
+            f"give a batch from pm_env.make_batch, not {brief(batch)}; act takes a view"
+        )
+    picked, rngs = batch.rows(rows), np.empty((batch.size, 1), np.uint64)
+    spawn(rng[0], rngs)
+    return picked, ~batch.finished[picked], rngs
+
+
+def read_turn(view: Json) -> tuple[Game, States]:
+    """The game and state of a view in which there is a move to make."""
+    game = game_of(view)
+    state, seat = game.notation.read_view(view)
+    if state["over"][0]:
+        raise InputError("to_move: the match is over, so there is no move to make")
+    if state["to_move"][0] != seat:
+        raise InputError(f"to_move: it is not seat {seat}'s turn; give the mover's view")
+    return game, state

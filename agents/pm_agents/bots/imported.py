@@ -1,0 +1,77 @@
+"""A bot that a user's module holds, as in "mine.py:bot". It runs in this process, in batches."""
+
+import contextlib
+import hashlib
+import importlib
+import importlib.util
+import sys
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from pm_agents.bots.bot import Bot
+from pm_agents.network import Network
+from pm_agents.policies import Evaluator
+from pm_env import Batch, InputError
+from pm_env.core import Game
+from pm_env.io import brief
+from pm_env.jit import Actions, Chances, Generators, Rows
+
+
+class ImportedBot(Bot):
+    """Another process gets it by importing it again, so its model need not be picklable."""
+
+    def __init__(self, spec: str, folder: Path, seed: int | None = None) -> None:
+        super().__init__(spec, seed)
+        self._arguments = spec, folder, seed
+        try:
+            # What a module prints must not be taken for a command's result.
+            with contextlib.redirect_stdout(sys.stderr):
+                self.bot: Bot = _find(spec, folder)
+        except Exception as error:
+            raise InputError(f"cannot import {spec}: {brief(error, 200)}") from error
+        self.trained_game, self.ignores_batching = self.bot.trained_game, self.bot.ignores_batching
+        self.takes_moves = self.bot.takes_moves
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ImportedBot, self._arguments
+
+    def check(self, game: Game) -> None:
+        self.bot.check(game)
+
+    def choose(self, batch: Batch, rows: Rows, rngs: Generators) -> Actions:
+        return self.bot.choose(batch, rows, rngs)
+
+    def weigh(self, batch: Batch, rows: Rows, rngs: Generators) -> Chances:
+        return self.bot.weigh(batch, rows, rngs)
+
+    def evaluator(self, game: Game) -> Evaluator | None:
+        return self.bot.evaluator(game)
+
+    def network(self, game: Game) -> Network | None:
+        return self.bot.network(game)
+
+
+def _find(spec: str, folder: Path) -> Any:
+    module, _, attributes = spec.rpartition(":")
+    file = (folder / Path(module).expanduser()).resolve() if module.endswith(".py") else None
+    beside = str(file.parent if file else folder)
+    if beside not in sys.path:
+        sys.path.insert(0, beside)
+    found = _import_file(file) if file else importlib.import_module(module)
+    return reduce(getattr, attributes.split("."), found)
+
+
+def _import_file(file: Path) -> Any:
+    # Two runs' files may well share a name.
+    name = f"{file.stem}_{hashlib.sha256(bytes(file)).hexdigest()[:8]}"
+    if name not in sys.modules:
+        spec = importlib.util.spec_from_file_location(name, file)
+        assert spec is not None and spec.loader is not None
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        try:
+            spec.loader.exec_module(module)
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]

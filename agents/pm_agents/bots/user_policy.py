@@ -1,0 +1,108 @@
+"""A user's own function or module as a bot."""
+
+import contextlib
+import inspect
+import math
+import numbers
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from typing import Any
+
+from pm_agents.bots.bot import Bot
+from pm_agents.bots.policy_bot import SinglePolicyBot
+from pm_env import InputError, Inputs
+from pm_env.io import brief, require
+from pm_env.registry import RulesSource, make_game
+
+INPUT_NAMES = ("observation", "action_mask", "move_features", "history")
+
+
+def from_policy(
+    policy: Callable[..., Any],
+    game: str | None = None,
+    players: int = 2,
+    name: str | None = None,
+    *,
+    temperature: float = 0.0,
+    seed: int | None = None,
+    rules: RulesSource = None,
+    version: int = 0,
+    **changes: Any,
+) -> Bot:
+    """A bot that plays a batched policy, and goes wherever ours do.
+
+    Args:
+        policy: a function from `batch.inputs()` to logits, as (rows, actions) in NumPy, torch or
+            JAX. We apply the mask. If its parameters are named after inputs, as in
+            `forward(self, observation, history)`, it gets those, and a torch module gets tensors.
+        game, players, rules, version, changes: what it was trained on, as for `pm_env.make`.
+        name: by default, the function's or the class's.
+        temperature: 0 plays the best move, and more samples from the softmax of the logits over it.
+        seed: makes that sampling repeatable.
+    """
+    if not callable(policy) or isinstance(policy, type | Bot):
+        raise InputError(f"a policy is a function from inputs to logits, not {brief(policy)}")
+    usable = isinstance(temperature, numbers.Real) and 0 <= temperature < math.inf
+    require(usable, "temperature", f"give a number from 0 up, not {brief(temperature)}")
+    settled = make_game(game, players, rules, version=version, **changes)
+    name = str(name or getattr(policy, "__name__", type(policy).__name__))
+    return SinglePolicyBot(name, UserPolicy(policy), settled, temperature, seed)
+
+
+def named_inputs(policy: Callable[..., Any]) -> tuple[str, ...] | None:
+    """The inputs that a policy takes as arguments, in order, or None if it takes them as one."""
+    try:
+        parameters = inspect.signature(getattr(policy, "forward", policy)).parameters
+    except (TypeError, ValueError):
+        return None
+    names = [
+        name
+        for name, each in parameters.items()
+        if name in INPUT_NAMES or each.default is each.empty
+    ]
+    # Torch's own layers and its Sequential call theirs `input`.
+    if names == ["input"] and hasattr(policy, "forward"):
+        return ("observation",)
+    return tuple(names) if names and set(names) <= set(INPUT_NAMES) else None
+
+
+class UserPolicy:
+    """Calls it one batch at a time, since it may keep state, and with no gradients or dropout."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function, self._names, self._lock = function, named_inputs(function), threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return UserPolicy, (self.function,)
+
+    def __call__(self, inputs: Inputs) -> Any:
+        # Torch is the user's to import: this package runs without it.
+        torch = sys.modules.get("torch")
+        module: Any = (
+            self.function if torch and isinstance(self.function, torch.nn.Module) else None
+        )
+        with self._lock, torch.no_grad() if torch else nullcontext(), evaluating(module):
+            if self._names is None:
+                return self.function(inputs)
+            arrays = {name: getattr(inputs, name) for name in self._names}
+            if torch and module is not None:
+                device = next((weight.device for weight in module.parameters()), None)
+                arrays = {name: torch.as_tensor(a, device=device) for name, a in arrays.items()}
+            if len(arrays) == 1:
+                return self.function(*arrays.values())
+            return self.function(**arrays)
+
+
+@contextlib.contextmanager
+def evaluating(module: Any) -> Iterator[None]:
+    """Hold a torch module, if there is one, in evaluation mode."""
+    learning = [] if module is None else [part for part in module.modules() if part.training]
+    for part in learning:
+        part.training = False
+    try:
+        yield
+    finally:
+        for part in learning:
+            part.training = True

@@ -1,0 +1,16 @@
+"""Bot files, and running their networks without torch."""
+
+from pm_agents.network.architecture import Architecture
+from pm_agents.network.botfile import FILE_NAME, METADATA_KEY, BotFile, read_metadata
+from pm_agents.network.inference import Network
+from pm_agents.network.perceptron import save_perceptron
+
+__all__ = [
+    "FILE_NAME",
+    "METADATA_KEY",
+    "Architecture",
+    "BotFile",
+    "Network",
+    "read_metadata",
+    "save_perceptron",
+]

@@ -1,0 +1,42 @@
+"""A compiled dense layer for one position at a time.
+
+Encoded positions and ReLU outputs are mostly zero, so only the weights of nonzero inputs are read.
+That beats BLAS at these sizes, starts no threads, and gives a position the same result in any
+batch.
+"""
+
+import numpy as np
+
+from pm_env.jit import TILE, Floats, Vector, add_tile, compiled
+
+
+def padded(size: int) -> int:
+    return -(-size // TILE) * TILE
+
+
+def aligned_zeros(size: int) -> Vector:
+    """A float array that starts on a cache line, where vector loads are fastest."""
+    raw = np.zeros(size + 16, np.float32)
+    start = -raw.ctypes.data % 64 // 4
+    return raw[start : start + size]
+
+
+def tiles(weight: Floats, bias: Floats) -> Floats:
+    """A layer as `dense` reads it: the padded bias, then 64 × 64 tiles by output and input."""
+    outputs, inputs = weight.shape
+    full = np.zeros((padded(outputs), padded(inputs)), np.float32)
+    full[:outputs, :inputs] = weight
+    tiled = full.reshape(-1, TILE, padded(inputs) // TILE, TILE).transpose(0, 2, 3, 1)
+    return np.concatenate([np.pad(bias, (0, padded(outputs) - outputs)), tiled.ravel()])
+
+
+@compiled
+def dense(layer: Vector, inputs: Vector, input_count: int, out: Vector, output_count: int) -> None:
+    """`out = inputs @ weight + bias`. Both counts are padded."""
+    for index in range(output_count):
+        out[index] = layer[index]
+    tile = output_count
+    for first_output in range(0, output_count, TILE):
+        for first_input in range(0, input_count, TILE):
+            add_tile(inputs[first_input:], layer[tile:], out[first_output:])
+            tile += TILE * TILE

@@ -1,0 +1,152 @@
+"""A bot file's network, run without torch. `architecture.py` describes it."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from pm_agents.network.architecture import HEADS, Architecture
+from pm_agents.network.dense import aligned_zeros, dense, padded, tiles
+from pm_env import Inputs
+from pm_env.core import Constants, Game, Modules, States, per_game
+from pm_env.jit import ActionLists, Floats, Ints, Logits, Vector, Vectors, compiled, kernel
+
+# The columns of a table of layers.
+_START, _INPUTS, _OUTPUTS = range(3)
+
+
+class Network:
+    """Weights, with the game that they were trained on. It is a policy."""
+
+    def __init__(
+        self, game: Game, architecture: Architecture, tensors: Mapping[str, Floats]
+    ) -> None:
+        self.game, self.architecture = architecture.fitted(game), architecture
+        self.tensors = {name: np.array(tensors[name], np.float32) for name in architecture.shapes()}
+        self._columns = self.game.observation.columns(architecture.observation)
+        trunk = self._layers("trunk", self._columns)
+        scorer = self._layers("scorer", self.game.move_features.columns(architecture.move_features))
+        packed = [tiles(weight, bias) for weight, bias in trunk + scorer]
+        self._weights = aligned_zeros(sum(map(len, packed)))
+        np.concatenate(packed, out=self._weights)
+        starts = np.cumsum([0, *map(len, packed[:-1])])
+        widths = [
+            (padded(weight.shape[1]), padded(weight.shape[0])) for weight, _ in trunk + scorer
+        ]
+        layers = np.column_stack([starts, widths]).astype(np.int64)
+        self._trunk, self._scorer = np.split(layers, [len(trunk)])
+        self._widest = padded(max(self.game.observation.size, *np.ravel(widths).tolist()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Network, (self.game, self.architecture, self.tensors)
+
+    def __call__(self, inputs: Inputs) -> Logits:
+        """The logits. To save memory, each position is encoded just before it is read."""
+        game = inputs.game
+        logits = np.zeros((len(inputs), game.action_count), np.float32)
+        features = np.empty((game.action_count, padded(game.move_features.size)), np.float32)
+        _kernels(game).run_network(
+            game.constants, inputs.information_states, inputs.action_lists,
+            self._weights, self._trunk, self._scorer, self.architecture.activation == "tanh",
+            features, aligned_zeros(3 * self._widest).reshape(3, -1), logits,
+        )  # fmt: skip
+        return logits
+
+    def estimates(self, inputs: Inputs) -> dict[str, Floats]:
+        """The output of each head that it has. A belief is in the units of its hidden fields."""
+        found = {}
+        for head in (head for head in HEADS if getattr(self.architecture, head)):
+            values: Floats = inputs.observation[:, self._columns]
+            for depth, (weight, bias) in enumerate(self._layers(head)):
+                if depth:
+                    tanh = self.architecture.activation == "tanh"
+                    values = np.tanh(values) if tanh else np.maximum(values, 0)
+                values = values @ weight.T + bias
+            found[head] = expit(values) if head == "belief" else values
+        return found
+
+    def _layers(self, part: str, columns: Ints | None = None) -> list[tuple[Floats, Floats]]:
+        """Weights and biases. With `columns`, the first is spread to read whole vectors."""
+        names = (f"{part}.{index}" for index in range(len(getattr(self.architecture, part)) - 1))
+        layers: list[tuple[Floats, Floats]] = [
+            (self.tensors[f"{name}.weight"], self.tensors[f"{name}.bias"]) for name in names
+        ]
+        if layers and columns is not None:
+            weight, bias = layers[0]
+            spread = np.zeros((len(weight), columns.max() + 1), np.float32)
+            spread[:, columns] = weight
+            layers[0] = spread, bias
+        return layers
+
+
+@compiled
+def _activate(values: Vector, out: Vector, count: int, tanh: bool) -> None:
+    if tanh:
+        for index in range(count):
+            out[index] = math.tanh(values[index])
+    else:
+        for index in range(count):
+            out[index] = max(values[index], np.float32(0))
+
+
+@compiled
+def _forward(weights: Vector, layers: Ints, tanh: bool, values: Vector, out: Vector) -> None:
+    """Run `values`, which is overwritten, through the layers."""
+    for depth in range(len(layers)):
+        layer = layers[depth]
+        if depth > 0:
+            _activate(out, values, layer[_INPUTS], tanh)
+        dense(weights[layer[_START] :], values, layer[_INPUTS], out, layer[_OUTPUTS])
+
+
+class _Kernels:
+    def __init__(self, modules: Modules) -> None:
+        encoder, move_encoder = modules.encoder, modules.move_encoder
+
+        @kernel
+        def run_network(
+            constants: Constants,
+            states: States,
+            action_lists: ActionLists,
+            weights: Vector,
+            trunk: Ints,
+            scorer: Ints,
+            tanh: bool,
+            features: Vectors,
+            scratch: Vectors,
+            out: Logits,
+        ) -> None:
+            rules, left, right, context = constants[0], scratch[0], scratch[1], scratch[2]
+            for row in range(len(states)):
+                state, logits, count = states[row], out[row], action_lists[row, 0]
+                if count <= 1:
+                    continue
+                legal = action_lists[row, 1 : 1 + count]
+                for index in range(len(left)):
+                    left[index] = 0
+                encoder.observe(rules, state, state.to_move, left)
+                _forward(weights, trunk, tanh, left, context)
+                if len(scorer) == 0:
+                    for action in legal:
+                        logits[action] = context[action]
+                    continue
+                inputs, width = scorer[0, _INPUTS], scorer[0, _OUTPUTS]
+                for move in range(count):
+                    described = features[move]
+                    for index in range(len(described)):
+                        described[index] = 0
+                move_encoder.describe_moves(rules, state, legal, features)
+                for move in range(count):
+                    dense(weights[scorer[0, _START] :], features[move], inputs, right, width)
+                    for index in range(width):
+                        right[index] += context[index]
+                    _activate(right, left, width, tanh)
+                    _forward(weights, scorer[1:], tanh, left, right)
+                    logits[legal[move]] = right[0]
+
+        self.run_network = run_network
+
+
+_kernels = per_game(_Kernels)

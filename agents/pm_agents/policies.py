@@ -1,0 +1,124 @@
+"""The seam between players: running any policy on a batch, and checking what it gives."""
+
+import json
+import math
+import textwrap
+import traceback
+from typing import Any
+
+import numpy as np
+
+from pm_env import Batch, InputError, Inputs
+from pm_env.core import Game, random_fraction
+from pm_env.envs import Policy
+from pm_env.io import Json
+from pm_env.jit import ActionLists, Actions, Chances, Generators, Logits, Rows, kernel
+
+_LARGEST_LOGIT = 1e30
+
+
+class BotFaultError(InputError):
+    """A bot crashed, hung, moved illegally or gave logits that cannot be used."""
+
+    def __init__(self, bot: str, reason: str, view: Json) -> None:
+        super().__init__(bot, reason, view)
+        self.bot, self.reason, self.view = bot, reason, view
+
+    def __str__(self) -> str:
+        return f"{self.bot} {self.reason}. Its view: {json.dumps(self.view)}"
+
+
+class Evaluator:
+    """A policy, with the game as it expects to see it. Our networks are run like any other."""
+
+    def __init__(self, name: str, policy: Policy, game: Game) -> None:
+        self.name, self.policy, self.game = name, policy, game
+
+    def choose(
+        self, batch: Batch, rows: Rows, rngs: Generators | None = None, temperature: float = 0.0
+    ) -> Actions:
+        """The best action in each row, or with a temperature, a sample drawn on `rngs[row]`."""
+        inputs, logits = self._ask(batch, rows)
+        actions, rngs = np.empty(len(rows), np.int64), _NO_GENERATORS if rngs is None else rngs
+        _sample(logits, inputs.action_lists, rows, rngs, float(temperature), actions)
+        return actions
+
+    def probabilities(self, batch: Batch, rows: Rows, temperature: float = 1.0) -> Chances:
+        inputs, logits = self._ask(batch, rows)
+        legal = np.where(inputs.action_mask, logits.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT), -np.inf)
+        weights = np.exp((legal - legal.max(axis=1, keepdims=True)) / temperature, dtype=float)
+        chances: Chances = weights / weights.sum(axis=1, keepdims=True)
+        return chances
+
+    def _ask(self, batch: Batch, rows: Rows) -> tuple[Inputs, Logits]:
+        inputs, shape = batch.inputs(rows, game=self.game), (len(rows), self.game.action_count)
+        if not len(rows):
+            return inputs, np.zeros(shape, np.float32)
+        try:
+            given = self.policy(inputs)
+        except Exception as error:
+            raise BotFaultError(self.name, f"crashed: {_cause(error)}", inputs.view(0)) from error
+        logits = _as_floats(given)
+        if logits is None or logits.shape != shape:
+            found = f"a {type(given).__name__}" if logits is None else f"shape {logits.shape}"
+            reason = (
+                f"gave {found}, not logits of shape {shape}: a row a position, a column an action"
+            )
+            raise BotFaultError(self.name, reason, inputs.view(0))
+        row, action = _first_nan(logits, inputs.action_lists)
+        if row >= 0:
+            reason = f"gave NaN for the legal action {action}"
+            raise BotFaultError(self.name, reason, inputs.view(row))
+        return inputs, logits
+
+
+_NO_GENERATORS: Generators = np.zeros((0, 1), np.uint64)
+
+
+def _as_floats(given: Any) -> Logits | None:
+    if hasattr(given, "detach"):
+        given = given.detach().float().cpu()
+    if not (hasattr(given, "__array__") or isinstance(given, list)):
+        return None
+    try:
+        # A JAX array is read-only, and would have our kernels compiled a second time.
+        floats: Logits = np.require(np.asarray(given), np.float32, ["C", "W"])
+    except (TypeError, ValueError):
+        return None
+    return floats
+
+
+def _cause(error: Exception) -> str:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    words = textwrap.shorten(f"{type(error).__name__}: {error}", 400, placeholder=" ...")
+    return f"{words} ({place.filename}, line {place.lineno})"
+
+
+@kernel
+def _first_nan(logits: Logits, legal: ActionLists) -> tuple[int, int]:
+    for row in range(len(legal)):
+        for action in legal[row, 1 : 1 + legal[row, 0]]:
+            if math.isnan(logits[row, action]):
+                return row, int(np.int64(action))
+    return -1, -1
+
+
+@kernel
+def _sample(
+    logits: Logits,
+    legal: ActionLists,
+    rows: Rows,
+    rngs: Generators,
+    temperature: float,
+    out: Actions,
+) -> None:
+    """The action with the largest logit, after Gumbel noise if there is a temperature."""
+    for place, row in enumerate(rows):
+        count, best_value = legal[place, 0], -math.inf
+        out[place] = legal[place, 1]
+        for action in legal[place, 1 : 1 + count * (count > 1)]:
+            value = float(logits[place, action])
+            if temperature > 0:
+                value -= temperature * math.log(-math.log(random_fraction(rngs[row])))
+            if value > best_value:
+                out[place], best_value = action, value

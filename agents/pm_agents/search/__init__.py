@@ -1,0 +1,15 @@
+"""Search on top of any policy: beliefs, playouts, endgames and reviews."""
+
+from pm_agents.search.racing import SearchResult, race
+from pm_agents.search.review import CLOSER_LOOK, SUSPECTS, decisions_of, find_mistakes
+from pm_agents.search.utility import utilities
+
+__all__ = [
+    "CLOSER_LOOK",
+    "SUSPECTS",
+    "SearchResult",
+    "decisions_of",
+    "find_mistakes",
+    "race",
+    "utilities",
+]

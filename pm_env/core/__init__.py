@@ -1,0 +1,79 @@
+"""The seam between games: what shared code may know of one, and the loops over its states."""
+
+from pm_env.core import states
+from pm_env.core.chance import (
+    check_seed,
+    draw,
+    generators,
+    random_below,
+    random_bits,
+    random_fraction,
+    spawn,
+)
+from pm_env.core.engine import Modules, modules_of
+from pm_env.core.game import Fields, Game, Setting
+from pm_env.core.kernels import NO_ACTION, kernels_of, per_game
+from pm_env.core.layout import Field, Layout, squash
+from pm_env.core.notation import Display, Notation
+from pm_env.core.records import MAX_PLAYERS, Constants, MatchRules, MatchState, States
+from pm_env.core.rewards import (
+    GAME_OVER,
+    MATCH_OVER,
+    SCORES,
+    TOTALS,
+    WIN,
+    Endings,
+    Results,
+    margins,
+    payouts,
+    reward_kind,
+    settle,
+    win_share,
+    win_shares,
+)
+from pm_env.core.states import ONLY_ROW, action_of, new_matches
+
+__all__ = [
+    "GAME_OVER",
+    "MATCH_OVER",
+    "MAX_PLAYERS",
+    "NO_ACTION",
+    "ONLY_ROW",
+    "SCORES",
+    "TOTALS",
+    "WIN",
+    "Constants",
+    "Display",
+    "Endings",
+    "Field",
+    "Fields",
+    "Game",
+    "Layout",
+    "MatchRules",
+    "MatchState",
+    "Modules",
+    "Notation",
+    "Results",
+    "Setting",
+    "States",
+    "action_of",
+    "check_seed",
+    "draw",
+    "generators",
+    "kernels_of",
+    "margins",
+    "modules_of",
+    "new_matches",
+    "payouts",
+    "per_game",
+    "random_below",
+    "random_bits",
+    "random_fraction",
+    "reward_kind",
+    "settle",
+    "spawn",
+    "squash",
+    "states",
+    "win_share",
+    "win_shares",
+]

@@ -1,0 +1,103 @@
+"""What a game's compiled modules provide. Each function takes the game's two records."""
+
+from collections.abc import Hashable
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from pm_env.core.records import MatchRules, MatchState
+from pm_env.jit import ActionList, Actions, Vector, Vectors
+
+GameRules = TypeVar("GameRules", bound=MatchRules, contravariant=True)
+GameState = TypeVar("GameState", bound=MatchState, contravariant=True)
+
+
+class Engine(Hashable, Protocol[GameRules, GameState]):
+    """A game's `engine` module: its rules."""
+
+    def start_match(self, rules: GameRules, state: GameState) -> None:
+        """Clear the totals, and deal the first game from `state.rng`."""
+
+    def next_game(self, rules: GameRules, state: GameState) -> None:
+        """Deal again, after a game that did not end the match."""
+
+    def legal_actions(self, rules: GameRules, state: GameState, out: ActionList) -> int:
+        """List the mover's actions in `out`, ascending, and count them."""
+
+    def play(self, rules: GameRules, state: GameState, action: int) -> bool:
+        """Play a legal action. If it ends a game, update `totals` and `over` and return True."""
+
+    def score(self, rules: GameRules, state: GameState, seat: int) -> int:
+        """The seat's points for this game, were it to end now."""
+
+    def moves_made(self, rules: GameRules, state: GameState) -> int:
+        """The length of this game so far, as its rules count moves."""
+
+    def moves_left(self, rules: GameRules, state: GameState) -> int:
+        """An upper bound on the actions left in this game."""
+
+    def reached_limit(self, rules: GameRules, state: GameState) -> bool:
+        """Whether an ended game ran out of moves before anyone had finished."""
+
+    def redeal(self, rules: GameRules, state: GameState, seat: int) -> None:
+        """Deal all that `seat` cannot see afresh, whatever it really was, from `state.rng`."""
+
+    def conceal(self, rules: GameRules, state: GameState, seat: int) -> None:
+        """Wipe all that `seat` cannot see, which leaves its information state."""
+
+    def greedy_value(self, rules: GameRules, state: GameState, action: int) -> int:
+        """What the `greedy` baseline maximises."""
+
+
+class Encoder(Hashable, Protocol[GameRules, GameState]):
+    """A game's `observation` module. Each function fills a zeroed array."""
+
+    def observe(self, rules: GameRules, state: GameState, seat: int, out: Vector) -> None:
+        """What `seat` may know."""
+
+    def reveal(self, rules: GameRules, state: GameState, seat: int, out: Vector) -> None:
+        """What is hidden from it, for `state()` and for a critic."""
+
+    def recall(self, rules: GameRules, state: GameState, seat: int, out: Vector) -> None:
+        """This game's moves: a row for each turn, end to end."""
+
+
+class MoveEncoder(Hashable, Protocol[GameRules, GameState]):
+    """A game's `features` module."""
+
+    def describe_moves(
+        self, rules: GameRules, state: GameState, actions: ActionList, out: Vectors
+    ) -> None:
+        """Fill a zeroed row for each action, from what the mover may know."""
+
+
+class Retracer(Hashable, Protocol[GameRules, GameState]):
+    """A game's `retrace` module, if its players' choices hint at their hidden cards."""
+
+    def retrace(self, rules: GameRules, state: GameState, scratch: GameState, out: Actions) -> int:
+        """List actions that lead to this position, and count them, or give 0.
+
+        Those that are not known are guessed at random. `scratch` is a copy of the state to work in.
+        """
+
+    def rewind(self, rules: GameRules, state: GameState) -> None:
+        """Go back to the start of the game, with each played card in its owner's hand again."""
+
+
+class Modules(NamedTuple):
+    """A game's compiled modules as shared code sees them, which is with the shared fields only."""
+
+    engine: Engine[MatchRules, MatchState]
+    encoder: Encoder[MatchRules, MatchState]
+    move_encoder: MoveEncoder[MatchRules, MatchState]
+    retracer: Retracer[MatchRules, MatchState] | None
+
+
+def modules_of(
+    records: tuple[type[GameRules], type[GameState]],
+    engine: Engine[GameRules, GameState],
+    encoder: Encoder[GameRules, GameState],
+    move_encoder: MoveEncoder[GameRules, GameState],
+    retracer: Retracer[GameRules, GameState] | None = None,
+) -> Modules:
+    """The modules, once mypy has checked that they all take these records."""
+    checked: Any = (engine, encoder, move_encoder, retracer)
+    return Modules(*checked)

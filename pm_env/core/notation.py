@@ -1,0 +1,60 @@
+"""What a game provides beside its rules: how it is written as JSON, and how it is shown."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from pm_env.core.records import States
+from pm_env.io import Json
+from pm_env.jit import Pixels
+
+
+class Notation(ABC):
+    """Views, positions and moves as JSON. Readers refuse impossible ones by field."""
+
+    @abstractmethod
+    def view(self, state: States, seat: int) -> Json:
+        """What `seat` may know."""
+
+    @abstractmethod
+    def read_view(self, data: object) -> tuple[States, int]:
+        """A state that fits the view, with the unseen cards anywhere, and the view's seat."""
+
+    @abstractmethod
+    def position(self, state: States) -> Json:
+        """The whole state, hidden cards included."""
+
+    @abstractmethod
+    def read_position(self, position: object) -> States:
+        """The inverse of `position`."""
+
+    @abstractmethod
+    def move_of(self, state: States, action: int) -> Json:
+        """A legal action as a move."""
+
+    @abstractmethod
+    def read_move(self, move: object) -> Json:
+        """A move with its spelling checked. Keys that it leaves out stay out."""
+
+
+class Display(ABC):
+    """A game in words and pictures."""
+
+    @abstractmethod
+    def how_to_play(self) -> str:
+        """These rules in a short paragraph, for someone about to play."""
+
+    @abstractmethod
+    def move_text(self, move: Json, names: Sequence[str] | None = None) -> str:
+        """A move in a few words."""
+
+    @abstractmethod
+    def move_story(self, state: States, action: int, names: Sequence[str]) -> str:
+        """What an action does, for someone who is following the game without seeing the table."""
+
+    @abstractmethod
+    def text(self, view: Json, names: Sequence[str] | None = None) -> str:
+        """A view drawn for a terminal."""
+
+    @abstractmethod
+    def picture(self, view: Json, names: Sequence[str] | None = None) -> Pixels:
+        """A view drawn as an RGB array."""

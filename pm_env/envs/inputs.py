@@ -1,0 +1,93 @@
+"""What a policy is given: all that the mover may know, in each of many matches."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Annotated, Any, NamedTuple, cast
+
+import numpy as np
+
+from pm_env.core import Game, States, kernels_of, states
+from pm_env.envs.action_lists import masks_of
+from pm_env.io import Json, bounded
+from pm_env.jit import ActionLists, Actions, Flags, Masks, Rows, Seats, Sequences, Vectors
+
+
+class LegalMoves(NamedTuple):
+    """Every legal move of every row, in one flat list that ascends by row and then by action."""
+
+    rows: Annotated[Rows, "(moves,)"]
+    actions: Annotated[Actions, "(moves,)"]
+    features: Annotated[Vectors, "(moves, features)"]
+
+
+class Inputs:
+    """Made by `batch.inputs()`. Each array is computed when it is first read.
+
+    It keeps a copy of the rows with the hidden cards wiped, so it stays true when the batch moves
+    on, and no policy can cheat.
+    """
+
+    def __init__(self, game: Game, matches: States, rows: Rows, finished: Flags) -> None:
+        self.game = game
+        self.information_states = cast(States, np.empty(len(rows), game.state_dtype))
+        self.action_lists: ActionLists = np.empty((len(rows), 1 + game.action_count), np.int16)
+        kernels_of(game).conceal(
+            game.constants, matches, rows, finished, self.information_states, self.action_lists
+        )
+
+    def __len__(self) -> int:
+        return len(self.action_lists)
+
+    @cached_property
+    def to_move(self) -> Seats:
+        return self.information_states["to_move"].astype(np.int64)
+
+    @cached_property
+    def observation(self) -> Vectors:
+        return states.observe(self.game, self.information_states, self.to_move)
+
+    @cached_property
+    def action_mask(self) -> Masks:
+        return masks_of(self.action_lists)
+
+    @cached_property
+    def move_features(self) -> Annotated[Sequences, "(rows, actions, features)"]:
+        """A description of each action, which is zero for an illegal one."""
+        game, moves = self.game, self.legal_moves()
+        dense = np.zeros((len(self), game.action_count, game.move_features.size), np.float32)
+        dense[moves.rows, moves.actions] = moves.features
+        return dense
+
+    @cached_property
+    def history(self) -> Annotated[Sequences, "(rows, turns, features)"]:
+        """This game's moves in order, and zeros for the turns to come."""
+        game, turns = self.game, self.game.sizes["turns"]
+        out = np.zeros((len(self), turns * game.history.size), np.float32)
+        kernels_of(game).recall(game.constants, self.information_states, out)
+        return out.reshape(len(self), turns, game.history.size)
+
+    def legal_moves(self, multiple_of: int = 1) -> LegalMoves:
+        """`move_features` without its zeros.
+
+        Libraries that compile for each shape want few lengths, so the list can be padded to a
+        `multiple_of` some number. The padding has the row `len(self)`, action 0 and no features.
+        """
+        game, step = self.game, bounded("multiple_of", multiple_of, 1, 1 << 24)
+        count = -(-int(self.action_lists[:, 0].sum()) // step) * step
+        rows, actions = np.full(count, len(self), np.int64), np.zeros(count, np.int64)
+        features = np.zeros((count, game.move_features.size), np.float32)
+        kernels_of(game).describe_moves(
+            game.constants, self.information_states, self.action_lists, rows, actions, features
+        )
+        return LegalMoves(rows, actions, features)
+
+    def view(self, row: int) -> Json:
+        """One row as its mover's view."""
+        row = bounded("row", row, 0, len(self) - 1)
+        return self.game.notation.view(
+            self.information_states[row : row + 1], int(self.to_move[row])
+        )
+
+
+# From what the mover may know to logits, as (rows, actions), in NumPy, torch or JAX.
+Policy = Callable[[Inputs], Any]

@@ -1,0 +1,1 @@
+"""The games, alike inside. `pm_env.registry` lists them."""

@@ -1,0 +1,58 @@
+"""Reading and writing files, checking what they hold, and the errors that bad input raises."""
+
+from pm_env.io.errors import IllegalMoveError, InputError, brief, unknown
+from pm_env.io.files import (
+    MAX_BYTES,
+    PathLike,
+    decode,
+    parse_json,
+    read_bytes,
+    read_json,
+    read_json_stream,
+    read_toml,
+    write_atomic,
+)
+from pm_env.io.schema import (
+    Json,
+    Schema,
+    Turn,
+    Whole,
+    bounded,
+    choice,
+    count_lists,
+    one_of,
+    plain_keys,
+    plain_name,
+    readable_up_to,
+    require,
+    whole_number,
+)
+
+__all__ = [
+    "MAX_BYTES",
+    "IllegalMoveError",
+    "InputError",
+    "Json",
+    "PathLike",
+    "Schema",
+    "Turn",
+    "Whole",
+    "bounded",
+    "brief",
+    "choice",
+    "count_lists",
+    "decode",
+    "one_of",
+    "parse_json",
+    "plain_keys",
+    "plain_name",
+    "read_bytes",
+    "read_json",
+    "read_json_stream",
+    "read_toml",
+    "readable_up_to",
+    "require",
+    "unknown",
+    "whole_number",
+    "write_atomic",
+]

@@ -1,0 +1,120 @@
+"""Compiling with Numba, into a cache that follows the sources and needs no writable install."""
+
+import contextlib
+import hashlib
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numpy.typing import NDArray
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without Numba's runtime nothing is allocated or reference-counted, so callers pass scratch space.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_COMPILED_MARKS = (b"@compiled", b"@kernel", b"intrinsic(")
+_entry_points: set[object] = set()
+# The functions that are to use their plain twin and no intrinsic, or "all".
+PLAIN = frozenset(os.environ.get("PM_ENV_PLAIN", "").replace(",", " ").split())
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function that only other compiled code calls, and inline it there."""
+    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and cache it on disk.
+
+    A kernel may close over a game's modules, which is how one loop serves every game, and over
+    arrays, which become constants. It must not close over other compiled functions:
+    Numba would never find it in the cache again.
+    """
+    source = cast(FunctionType, function)
+    # Numba tells compiled functions apart by name, so the name covers what is closed over.
+    closed_over = b"".join(_identity(cell.cell_contents) for cell in source.__closure__ or ())
+    source.__qualname__ = f"{source.__name__}_{hashlib.sha256(closed_over).hexdigest()[:12]}"
+    folder = _cache_folder(source.__module__.partition(".")[0])
+    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder or ""
+    try:
+        dispatcher = numba.njit(cache=folder is not None, **_OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = previous
+    _entry_points.add(dispatcher)
+    return cast(Function, dispatcher)
+
+
+def twinned(name: str, fast: Function, plain: Function) -> Function:
+    """The function that uses an intrinsic, unless its plain twin was asked for."""
+    return plain if PLAIN & {name, "all"} else fast
+
+
+def array_data(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    """In an intrinsic, the pointer to an array's first element."""
+    return context.make_array(kind)(context, builder, array).data
+
+
+def _identity(value: ModuleType | NDArray[Any]) -> bytes:
+    return value.__name__.encode() if isinstance(value, ModuleType) else value.tobytes()
+
+
+@cache
+def _cache_folder(package: str) -> str | None:
+    # Numba notices changes to a kernel's own file only, so the folder is named after them all.
+    digest = hashlib.sha256(" ".join(sorted(PLAIN)).encode())
+    for name in sorted({"pm_env", package}):
+        for path in sorted(Path(str(sys.modules[name].__file__)).parent.rglob("*.py")):
+            source = path.read_bytes()
+            if any(mark in source for mark in _COMPILED_MARKS) or path.name in (
+                "records.py",
+                "rules.py",
+            ):
+                digest.update(source)
+    for root in _cache_roots():
+        with contextlib.suppress(OSError):
+            root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # The cache holds machine code, so another user's folder will not do.
+            if hasattr(os, "getuid") and root.stat().st_uid != os.getuid():
+                continue
+            folder = root / digest.hexdigest()[:16]
+            folder.mkdir(exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            return str(folder)
+    return None
+
+
+def _cache_roots() -> Iterator[Path]:
+    for variable in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA"):
+        if os.environ.get(variable):
+            yield Path(os.environ[variable], "pm-env")
+    with contextlib.suppress(RuntimeError):
+        if Path.home().is_dir():
+            yield Path.home() / ".cache" / "pm-env"
+    with contextlib.suppress(OSError):
+        user = os.getuid() if hasattr(os, "getuid") else "cache"
+        yield Path(tempfile.gettempdir(), f"pm-env-{user}")
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the pause, the first time that a kernel is not in the cache."""
+
+    shown = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.shown and started.data["dispatcher"] in _entry_points:
+            self.shown = True
+            print("pm-env: compiling for this machine; later starts are quick", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

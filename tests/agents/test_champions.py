@@ -1,0 +1,77 @@
+"""The shipped bots. Their strength is measured in benchmarks/ladder.py."""
+
+import numpy as np
+import pytest
+
+import pm_agents
+from bot_tools import chosen_by, masks, positions
+from pm_agents.bots.champions import champion_path
+from pm_agents.network.botfile import BotFile
+from pm_agents.search.playouts import play_out, try_actions
+from pm_env.core import states
+from pm_env.core.chance import generators
+from pm_env.envs.batch import Batch
+from pm_env.registry import make_game
+from pm_train import Config
+from settings import ROOT
+
+RECIPES = ROOT / "configs" / "champions"
+SHIPPED = [("standard", players) for players in (2, 3, 4)] + [
+    (variant, players) for variant in ("factors", "neighbours") for players in range(2, 7)
+]
+
+
+@pytest.mark.parametrize(("preset", "players"), SHIPPED)
+def test_each_champion_is_small_and_carries_its_recipe_and_strength(preset, players):
+    game = make_game(None, players, preset)
+    path = champion_path(game)
+    file = BotFile.load(path)
+    assert path.stat().st_size <= 2_000_000
+    assert file.network.game.rules == game.rules
+    recipe = Config.load(RECIPES / f"{path.stem}.toml").settled()
+    assert Config.parse(file.recipe["config"]).model_dump() == recipe.model_dump()
+    against = {result["opponent"]: result["win_share"] for result in file.strength["results"]}
+    assert against["greedy"]["low"] > 1 / players
+
+
+def test_the_levels_are_in_order():
+    result = pm_agents.evaluate(["easy", "champion", "medium"], deals=100, workers=1)
+    assert [standing.bot for standing in result.standings] == ["champion", "medium", "easy"]
+
+
+def test_champion_plays_well_from_a_view_with_only_the_top_card():
+    champion = pm_agents.load("champion")
+
+    def forgetful(view):
+        played = view.pop("played")
+        return champion.act(view | {"top_card": played[-1] if played else None})
+
+    [result] = pm_agents.evaluate([forgetful, "greedy"], deals=20, workers=1).pairings
+    assert result.win_share.value >= 0.9
+
+
+def test_champion_makes_no_mistakes_when_wrong_moves_are_allowed():
+    strict, lax = (make_game("stacks", 4, mistakes=allowed) for allowed in (False, True))
+    table = positions(lax, 300, bot="greedy")
+    rows, rngs = np.arange(300), generators(0, "test", 300)
+    actions = chosen_by(pm_agents.load("easy"), lax, table, rngs)
+    assert masks(strict, table)[rows, actions].all()
+
+
+def test_champion_takes_more_risks_when_behind_in_the_last_game():
+    game, bot = make_game(games=1), pm_agents.load("champion")
+    table = positions(game, 4000, most_moves=21, bot="champion")
+    rows, rngs = np.arange(len(table)), generators(0, "test", len(table))
+    chosen = []
+    for lead in (-40, 40):
+        tilted = states.take(table, rows)
+        tilted["totals"][rows, table["to_move"]] = lead
+        chosen.append(chosen_by(bot, game, tilted, rngs))
+    spreads = []
+    for row in np.flatnonzero(chosen[0] != chosen[1]):
+        dealt = states.redeals(game, table[row : row + 1], table["to_move"][row].item(), rngs[:64])
+        tried = try_actions(Batch.holding(game, dealt), [c[row] for c in chosen])
+        points = play_out(tried, bot.evaluator(game)).scores()
+        spreads.append((points[:, 0] - points[:, 1]).reshape(64, 2).std(axis=0))
+    wider = np.subtract(*np.transpose(spreads))
+    assert wider.mean() > 2 * wider.std() / len(wider) ** 0.5

@@ -1,0 +1,108 @@
+"""The parts of `master`: the endgame solver, retracing, beliefs and the race."""
+
+import numpy as np
+import pytest
+
+import pm_agents
+from bot_tools import positions
+from pm_agents.search import beliefs, endgame, racing
+from pm_agents.search.utility import utilities
+from pm_env.core import states
+from pm_env.core.chance import generators
+from pm_env.core.rewards import margins, win_shares
+from pm_env.envs.batch import Batch
+from pm_env.registry import make_game
+from settings import SAMPLES
+
+ONE = np.zeros(1, np.int64)
+
+
+def worth(game, state, action):
+    """Each seat's (win share, margin) under perfect play, by plain recursion."""
+    state = states.take(state, ONE)
+    if states.play(game, state, action):
+        points = states.scores(game, state)[0]
+        return list(zip(win_shares(points), margins(points).round(6), strict=True))
+    mover = state["to_move"][0]
+    endings = [worth(game, state, reply) for reply in states.legal_actions(game, state)]
+    return max(endings, key=lambda ending: ending[mover])
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_endgames_are_solved_exactly(players):
+    game = make_game("plus_minus", players, games=1)
+    table = positions(game, 300, most_moves=11 * players)
+    solved = endgame.solve(Batch.holding(game, table), np.arange(len(table)))
+    near = 11 * players - table["plays"] <= endgame.horizon(game)
+    assert ((solved >= 0) == near).all()
+    assert near.sum() >= 10
+    for row in np.flatnonzero(near)[:15]:
+        state, mover = table[row : row + 1], table["to_move"][row]
+        options = {a: worth(game, state, a)[mover] for a in states.legal_actions(game, state)}
+        assert options[solved[row]] == max(options.values())
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_retraced_moves_are_legal_and_lead_back_to_the_position(players):
+    game = make_game("plus_minus", players, games=1)
+    table, retraced = positions(game, 60, most_moves=9 * players, bot="greedy"), 0
+    for row in range(len(table)):
+        state = table[row : row + 1]
+        rewound, paths = beliefs.rewound(Batch.holding(game, state))
+        past = rewound.states
+        for action in paths[0] if len(paths) else []:
+            assert action in states.legal_actions(game, past)
+            states.play(game, past, action)
+        if len(paths):
+            retraced += 1
+            assert game.notation.position(past) == game.notation.position(state)
+    assert retraced > 40
+
+
+def test_weighted_redeals_are_nearer_the_real_hand_than_plain_ones():
+    game = make_game("plus_minus", games=1)
+    evaluator = pm_agents.load("champion").evaluator(game)
+    table = positions(game, 150, most_moves=19, bot="champion")
+    errors = np.zeros(2)
+    for row in np.flatnonzero(table["plays"] >= 10):
+        state, other = table[row : row + 1], 1 - table["to_move"][row]
+        belief = beliefs.infer(Batch.holding(game, state), evaluator, 400, seed=int(row))
+        weights = belief.weights(belief.deals.size)
+        weighted = weights @ belief.deals.states["hands"][:, other] / weights.sum()
+        unseen = state["unplayed"][0] - state["hands"][0, 1 - other]
+        plain = unseen / unseen.sum() * state["cards_left"][0, other]
+        errors += [((guess - state["hands"][0, other]) ** 2).sum() for guess in (weighted, plain)]
+    assert errors[0] < 0.93 * errors[1]
+
+
+def test_search_improves_a_users_own_weak_bot():
+    weak = str(SAMPLES / "bot-plus_minus-v1.safetensors")
+    [result] = pm_agents.evaluate([f"master@1500:{weak}", weak], games=1, deals=30).pairings
+    assert result.margin.low > 0
+
+
+def test_utility_values_points_most_when_the_match_hangs_on_them():
+    game = make_game()
+    table = positions(game, 4)
+    table["games_left"] = 0
+    table["totals"][:, :2] = [[495, 500], [505, 500], [795, 500], [805, 500]]
+    batch = Batch.holding(game, table)
+    batch._finished[:] = True
+    behind, ahead, safe, safer = utilities(batch, win_weight=1.0)[:, 0]
+    assert behind < ahead == safe == safer
+
+
+@pytest.mark.parametrize(("game", "players"), [("plus_minus", 2), ("plus_minus", 3), ("stacks", 3)])
+def test_the_search_cannot_see_hidden_cards(game, players, monkeypatch):
+    monkeypatch.setattr(racing, "_NEGLIGIBLE", 1e-6)
+    game, bot, searched = make_game(game, players), pm_agents.load("master@500"), 0
+    table = positions(game, 3, most_moves=15)
+    for row in range(len(table)):
+        state = table[row : row + 1]
+        twins = states.redeals(game, state, int(state["to_move"][0]), generators(row, "test", 2))
+        found = list(
+            bot.searches(Batch.holding(game, twins), np.arange(2), np.ones((2, 1), np.uint64))
+        )
+        assert np.array_equal(*found)
+        searched += np.ptp(found[0].variance) > 0
+    assert searched

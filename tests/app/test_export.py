@@ -1,0 +1,183 @@
+"""`pm-env export`, and the server behind `pm-env play --web`."""
+
+import base64
+import json
+import shutil
+import threading
+from http.client import HTTPConnection
+from pathlib import Path
+
+import onnx
+import pytest
+
+from arena_tools import write_bot
+from pm_agents.bots import champions
+from pm_agents.network.botfile import BotFile
+from pm_app.web import folder
+from pm_app.web.server import Server
+from pm_env import InputError
+from pm_env.registry import make_game
+from settings import SAMPLES
+
+
+@pytest.fixture(autouse=True)
+def small_champions(monkeypatch, tmp_path_factory):
+    monkeypatch.setattr(champions, "FOLDER", tmp_path_factory.mktemp("weights"))
+    for setting in ({"players": 2}, {"players": 3}, {"rules": "factors"}, {"rules": "neighbours"}):
+        write_bot(champions.champion_path(make_game(**setting)), **setting)
+
+
+def networks_in(path):
+    modules = sorted(Path(path).rglob("bots/*.js"))
+    return [BotFile.from_bytes(base64.b64decode(it.read_text().split('"')[1])) for it in modules]
+
+
+def contents(path):
+    return {file: file.read_bytes() for file in Path(path).rglob("*") if file.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ([], {("standard", 2), ("standard", 3), ("factors", 2), ("neighbours", 2)}),
+        (["--game", "Plus-Minus"], {("standard", 2), ("standard", 3)}),
+        (["--players", 3], {("standard", 3)}),
+        (["--rules", "neighbours"], {("neighbours", 2)}),
+    ],
+)
+def test_options_choose_among_the_champions_networks(command, options, expected):
+    assert (
+        command("export", "champion", "--format", "Site", "--out", "mes jeux é", *options)[0] == 0
+    )
+    games = [file.network.game for file in networks_in("mes jeux é")]
+    assert {(game.preset, game.players) for game in games} == expected
+
+
+def test_a_run_is_exported_under_its_name_and_without_its_recipe(command):
+    file = BotFile.load(write_bot(Path("run one/bot.safetensors")))
+    BotFile(file.network, {"out": "/home/me/run one"}, {"wins": 1}).save("run one/bot.safetensors")
+    assert command("export", "run one", "--format", "js", "--out", "out")[0] == 0
+    [exported] = networks_in("out")
+    assert (exported.recipe, exported.strength) == ({}, {"wins": 1})
+    assert 'name: "run one"' in Path("out/exported.js").read_text()
+
+
+def test_a_site_holds_several_bots_once_each(command):
+    bots = [write_bot(Path(name, "mine.safetensors"), seed) for seed, name in enumerate("ab")]
+    assert command("export", "easy", "champion", *bots, "--format", "site", "--out", "out")[0] == 0
+    lines = Path("out/lib/exported.js").read_text().splitlines()
+    named = [line.split('"')[1:4:2] for line in lines if "networks:" in line]
+    assert named == [["champion", "easy"], ["mine", "champion"], ["mine 2", "champion"]]
+
+
+def test_onnx_takes_the_one_network_that_is_chosen(command):
+    status, out, _ = command(
+        "export", "easy", "--format", "onnx", "--out", "a.onnx", "--players", 3
+    )
+    assert status == 0 and "for 3 players" in out
+    metadata = {entry.key: entry.value for entry in onnx.load("a.onnx").metadata_props}
+    assert json.loads(metadata["pm_env"])["players"] == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ("master --format js", "its search needs the compiled engine"),
+        ("master@50:champion --format onnx", "Export its network, champion"),
+        ("rollout --format site", "no network"),
+        ("os:getcwd --format js", "it is a program"),
+        ("model.zip --format js", "import_sb3"),
+        ("greedy --format onnx", "no network for ONNX"),
+        ("champion --format onnx", "choose it with --game, --players and --rules"),
+        ("champion --format js --players 5", "no network for that game"),
+        ("champion easy --format js", "holds one bot"),
+        ("champoin --format js", "did you mean 'champion'"),
+        ("champion --format onx", "did you mean 'onnx'"),
+        ("gone/bot.safetensors --format js", "cannot read"),
+    ],
+)
+def test_what_a_format_cannot_hold_is_refused_with_the_reason(command, arguments, reason):
+    status, _, error = command("export", *arguments.split(), "--out", "out")
+    assert (status, error.count("\n")) == (2, 1) and reason in error
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("format_name", "out"),
+    [("js", "mine"), ("site", "mine/index.html"), ("onnx", "mine/index.html")],
+)
+def test_other_peoples_files_are_never_overwritten(command, format_name, out):
+    Path("mine").mkdir()
+    Path("mine/index.html").write_text("my work")
+    before = contents("mine")
+    status, _, error = command(
+        "export", "easy", "--players", 3, "--format", format_name, "--out", out
+    )
+    assert status == 2 and out in error and contents("mine") == before
+
+
+def test_exporting_again_replaces_only_what_was_exported(tmp_path):
+    folder.write_folder(tmp_path, {"index.html": b"1", "bots/old.js": b"1"})
+    (tmp_path / "CNAME").write_text("mine")
+    folder.write_folder(tmp_path, {"index.html": b"2"})
+    assert {path.name for path in contents(tmp_path)} == {"index.html", "CNAME", folder.MANIFEST}
+    with pytest.raises(InputError, match="CNAME is not from an export"):
+        folder.write_folder(tmp_path, {"index.html": b"3", "CNAME": b"3"})
+    assert (tmp_path / "index.html").read_text() == "2"
+
+
+def test_an_export_cut_short_can_be_run_again(tmp_path, monkeypatch):
+    def write_until_full(path, data, write=folder.write_atomic):
+        if path.name == "b.js":
+            raise OSError("No space left on device")
+        write(path, data)
+
+    files = {"a.js": b"a", "b.js": b"b"}
+    with monkeypatch.context() as patch, pytest.raises(OSError):
+        patch.setattr(folder, "write_atomic", write_until_full)
+        folder.write_folder(tmp_path, files)
+    folder.write_folder(tmp_path, files)
+    assert (tmp_path / "b.js").read_text() == "b"
+
+
+def test_a_version_1_export_is_still_recognised(tmp_path):
+    shutil.copy(SAMPLES / "export-v1.json", tmp_path / folder.MANIFEST)
+    (tmp_path / "index.js").write_text("old")
+    folder.write_folder(tmp_path, {"index.html": b"new"})
+    assert not (tmp_path / "index.js").exists()
+
+
+@pytest.mark.parametrize("listed", ["../precious", "link/precious"])
+def test_a_manifest_cannot_reach_outside_its_folder(tmp_path, listed):
+    out = tmp_path / "out"
+    out.mkdir()
+    (out / "link").symlink_to(tmp_path)
+    (tmp_path / "precious").write_text("mine")
+    manifest = {"format": "pm-env export", "format_version": 1, "files": [listed]}
+    (out / folder.MANIFEST).write_text(json.dumps(manifest))
+    with pytest.raises(InputError):
+        folder.write_folder(out, {"index.js": b""})
+    assert (tmp_path / "precious").exists()
+
+
+def test_the_server_answers_localhost_alone_with_its_own_files_alone():
+    with Server({"index.html": b"page", "lib/a.js": b"code"}, 0) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        host, port = server.server_address
+
+        def get(path, **headers):
+            connection = HTTPConnection(host, port, timeout=60)
+            connection.request("GET", path, headers=headers)
+            with connection.getresponse() as reply:
+                return reply.status, reply.getheader("Content-Type"), reply.read()
+
+        try:
+            assert host == "127.0.0.1"
+            assert get("/?from=bookmark", Host=f"localhost:{port}")[2] == b"page"
+            assert get("/lib/a.js") == (200, "text/javascript; charset=utf-8", b"code")
+            assert get("/../server.py")[0] == 404
+            assert get("/", Host="other.example")[0] == 403
+            with pytest.raises(InputError, match="is in use; give another --port"):
+                Server({}, port)
+        finally:
+            server.shutdown()

@@ -1,0 +1,129 @@
+"""The Stable-Baselines3 `VecEnv`s, and the self-play rollout."""
+
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+
+import pm_agents
+import pm_env
+from bot_tools import chances_of, positions
+from pm_agents.bots.champions import champion_path
+from pm_agents.network.botfile import BotFile
+from pm_env.core import states
+from pm_env.core.chance import generators
+from pm_env.envs.batch import Batch
+from pm_env.registry import make_game
+from pm_train import BatchVecEnv, Config
+from pm_train.ppo.encoding import encode
+from pm_train.ppo.policy import Actor
+from pm_train.ppo.rollout import seat_returns
+from pm_train.ppo.self_play import SelfPlayVecEnv
+
+
+def greedy_actions(env):
+    return pm_agents.load("greedy", seed=0).actions(env.batch)
+
+
+def deals_of(table):
+    return {hands.tobytes() for hands in table["hands"]}
+
+
+@pytest.mark.parametrize("reward", ["win", "margin", "score"])
+@pytest.mark.parametrize("players", [2, 3])
+def test_the_learner_gets_its_own_result_in_every_seat(reward, players):
+    """It must not be paid an opponent's reward, even when the opponent moves last."""
+    env = BatchVecEnv("plus_minus", 48, players, seed=0, reward=reward, games=2)
+    finished = {}
+    note_ending = env._game_ended
+
+    def watch(rows):
+        for row in rows[env.batch.states["over"][rows]]:
+            finished.setdefault(row, env.batch.states["totals"][row, :players].copy())
+        note_ending(rows)
+
+    env._game_ended = watch
+    env.reset()
+    seats, returns, playing = env.seating.seats.argmin(axis=1), np.zeros(48), np.ones(48, bool)
+    while playing.any():
+        observations, rewards, dones, infos = env.step(greedy_actions(env))
+        assert all(env.observation_space.contains(row) for row in observations)
+        assert [("terminal_observation" in info) for info in infos] == dones.tolist()
+        returns += rewards * playing
+        playing &= ~dones
+    assert set(seats) == set(range(players))
+    for row, seat in enumerate(seats):
+        own, others = finished[row][seat], np.delete(finished[row], seat)
+        share = (own >= others.max()) / (1 + (others == own).sum())
+        expected = {
+            "win": (players * share - 1) / (players - 1),
+            "margin": own - others.mean(),
+            "score": own,
+        }
+        assert returns[row] == pytest.approx(expected[reward], abs=1e-4)
+
+
+@pytest.mark.parametrize("game", ["plus_minus", "stacks"])
+def test_an_unmodified_maskable_ppo_keeps_a_sound_rollout(game):
+    env = BatchVecEnv(game, 16, opponents=["greedy", "random"], seed=0)
+    model = MaskablePPO("MlpPolicy", env, n_steps=16, n_epochs=1, seed=0).learn(256)
+    buffer = model.rollout_buffer
+    masks, actions = buffer.action_masks.reshape(256, -1), buffer.actions.astype(int).ravel()
+    assert masks[np.arange(256), actions].all()
+    assert masks.sum(axis=1).min() > 1, "forced moves are played for the learner"
+    assert len(np.unique(buffer.observations.reshape(256, -1), axis=0)) == 256
+
+
+def test_an_illegal_action_names_its_row_and_changes_nothing():
+    env = BatchVecEnv(size=4, seed=0)
+    env.reset()
+    before, actions = env.batch.states.tobytes(), greedy_actions(env)
+    actions[2] = env.action_masks()[2].argmin()
+    with pytest.raises(pm_env.IllegalMoveError, match="row 2"):
+        env.step(actions)
+    assert env.batch.states.tobytes() == before
+
+
+def test_no_deals_are_shared_by_unseeded_tables_neighbouring_seeds_resumes_or_evaluation():
+    game, seen = make_game(), []
+    for seed, steps_before in [(0, 0), (1, 0), (0, 8192)]:
+        env = SelfPlayVecEnv(game, Config(seed=seed, envs=256), [])
+        env.steps_before = steps_before
+        env.reset()
+        seen.append(deals_of(env.batch.states))
+    for _ in range(2):
+        env = BatchVecEnv(size=256)
+        env.reset()
+        seen.append(deals_of(env.batch.states))
+    seen.append(deals_of(states.new_matches(game, generators(0, "evaluation", 256))))
+    assert len(set.union(*seen)) == 6 * 256
+
+
+def test_each_move_is_credited_to_the_seat_that_made_it():
+    rewards, dones, values = np.zeros((4, 1, 3)), np.zeros((4, 1), bool), np.full((5, 1, 3), 99.0)
+    rewards[2, 0], dones[2, 0], values[4, 0] = [10, 20, 30], True, [1, 2, 3]
+    returns = seat_returns(rewards, values, np.array([[1], [2], [0], [2], [0]]), dones, 1.0, 1.0)
+    assert returns[:, 0].tolist() == [[20, 30, 10], [30, 10, 20], [10, 20, 30], [3, 1, 2]]
+
+
+def test_snapshots_in_the_pool_get_their_share_of_tables():
+    game = make_game()
+    env = SelfPlayVecEnv(game, Config(envs=2000, pool_share=0.25, pool_size=2), [])
+    for _ in range(3):
+        env.add_snapshot(BotFile.load(champion_path(game)).network)
+    env.reset()
+    assert np.bincount(env.seating.seats.max(axis=1)) / 2000 == pytest.approx(
+        [0.75, 0.125, 0.125], abs=0.03
+    )
+
+
+@pytest.mark.parametrize(("game", "players"), [("plus_minus", 2), ("stacks", 4)])
+def test_torch_agrees_with_the_torch_free_network_on_10000_positions(game, players):
+    game = make_game(game, players)
+    network = BotFile.load(champion_path(game)).network
+    actor = Actor(game, network.architecture)
+    actor.load_network(network)
+    table = positions(game, 10_000, most_moves=90, bot="greedy")
+    with torch.no_grad():
+        chances = actor(encode(Batch.holding(game, table).inputs(), "cpu")).softmax(1).numpy()
+    assert np.abs(chances - chances_of(network, table)).max() < 1e-4

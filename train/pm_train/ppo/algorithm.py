@@ -1,0 +1,190 @@
+"""Proximal policy optimisation (Schulman et al., 2017) that learns from every seat's moves.
+
+It is a Stable-Baselines3 algorithm, with that library's callbacks and logger.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, Self
+
+import torch
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.type_aliases import MaybeCallback
+from stable_baselines3.common.utils import explained_variance
+
+from pm_agents import Bot
+from pm_agents.bots import NetworkBot
+from pm_agents.network import Architecture
+from pm_env import InputError
+from pm_train.config import Config
+from pm_train.ppo.policy import MoveScoringPolicy
+from pm_train.ppo.rollout import Rollout, Step, finish_rollout
+from pm_train.ppo.self_play import SelfPlayVecEnv
+
+_VALUE_WEIGHT = 0.5
+# Nothing else holds the logits' common level near zero. Left to drift it reaches the hundreds,
+# where bfloat16 cannot tell one move from another.
+_DRIFT_WEIGHT = 1e-4
+_MAX_GRADIENT_NORM = 0.5
+
+
+class SelfPlayPPO(BaseAlgorithm):
+    """A callback's `self.model`. `bot()` gives the policy so far."""
+
+    policy: MoveScoringPolicy
+
+    def __init__(self, env: SelfPlayVecEnv, config: Config, architecture: Architecture) -> None:
+        super().__init__(
+            MoveScoringPolicy, env, lambda remaining: config.learning_rate * remaining,
+            device=config.device, support_multi_env=True,
+        )  # fmt: skip
+        self.self_play, self.config, self._architecture = env, config, architecture
+        # Asked between updates. From 0 to 1, it lowers the rate and the entropy bonus.
+        self.budget_used: Callable[[], float] = self._share_of_steps
+        self._setup_model()
+
+    def _setup_model(self) -> None:
+        self._setup_lr_schedule()
+        policy = MoveScoringPolicy(
+            self.self_play.game, self._architecture, self.config, self.device
+        )
+        self.policy = policy.to(self.device)
+
+    def bot(self, name: str = "learner") -> Bot:
+        """A copy of the policy as it is now, to evaluate or to keep."""
+        return NetworkBot(name, self.policy.actor.to_network())
+
+    def learn(
+        self,
+        total_timesteps: int,
+        callback: MaybeCallback = None,
+        log_interval: int = 4,
+        tb_log_name: str = "PPO",
+        reset_num_timesteps: bool = True,
+        progress_bar: bool = False,
+    ) -> Self:
+        total_timesteps, callback = self._setup_learn(
+            total_timesteps, callback, reset_num_timesteps, tb_log_name, progress_bar
+        )
+        callback.on_training_start(locals(), globals())
+        iterations = 0
+        while (used := self.budget_used()) < 1 and (rollout := self.collect_rollout(callback)):
+            self._current_progress_remaining, iterations = 1 - used, iterations + 1
+            self.train(rollout)
+            if iterations % log_interval == 0:
+                self.logger.record("time/iterations", iterations, exclude="tensorboard")
+                self.dump_logs()
+        callback.on_training_end()
+        return self
+
+    @torch.no_grad()
+    def collect_rollout(self, callback: BaseCallback) -> Rollout | None:
+        """Play `rollout_steps` moves in every row. None if a callback stopped the run."""
+        callback.on_rollout_start()
+        batch, steps = self.self_play.batch, []
+        for _ in range(self.config.rollout_steps):
+            logits, values = self.policy(batch)
+            log_probs = logits.log_softmax(dim=1)
+            if not (log_probs.isfinite().all() and values.isfinite().all()):
+                raise FloatingPointError
+            sampled, positions = _sample(log_probs), batch.take()
+            actions = sampled.flatten().cpu().numpy()
+            rewards, dones = self.self_play.advance(actions)
+            taken = log_probs.gather(1, sampled).flatten().cpu().numpy()
+            steps.append(Step(positions, actions, taken, values.cpu().numpy(), rewards, dones))
+            self.num_timesteps += self.n_envs
+            callback.update_locals(locals())
+            if not callback.on_step():
+                return None
+        last_values = self.policy(batch)[1].cpu().numpy()
+        rollout = finish_rollout(steps, last_values, batch.to_move, self.config, self.device)
+        callback.update_locals(locals())
+        callback.on_rollout_end()
+        return rollout
+
+    def train(self, rollout: Rollout) -> None:
+        config, optimizer, samples = self.config, self.policy.optimizer, len(rollout.actions)
+        self._update_learning_rate(optimizer)
+        logged = defaultdict(list)
+        for _ in range(config.epochs):
+            for rows in torch.randperm(samples).tensor_split(-(-samples // config.minibatch)):
+                terms = self.loss_terms(rollout, rows)
+                optimizer.zero_grad()
+                terms["loss"].backward()  # type: ignore[no-untyped-call]
+                torch.nn.utils.clip_grad_norm_(self.policy.parameters(), _MAX_GRADIENT_NORM)
+                optimizer.step()
+                for name, term in terms.items():
+                    logged[name].append(term.detach())
+            self._n_updates += 1
+        for name, values in logged.items():
+            self.logger.record(f"train/{name}", torch.stack(values).mean().item())
+        guessed, actual = (
+            each.flatten().cpu().numpy() for each in (rollout.values, rollout.returns)
+        )
+        self.logger.record("train/explained_variance", explained_variance(guessed, actual))
+        self.logger.record("train/clip_range", config.clip_range)
+        self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
+
+    def loss_terms(self, rollout: Rollout, rows: torch.Tensor) -> dict[str, torch.Tensor]:
+        """The whole loss for one minibatch, with its parts and two gauges of the step's size."""
+        config, clip = self.config, self.config.clip_range
+        logits, values = self.policy(rollout.positions, rows.numpy())
+        log_probs, returns = logits.log_softmax(dim=1), rollout.returns[rows]
+
+        advantages = returns[:, 0] - rollout.values[rows, 0]
+        if len(rows) > 1:
+            advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+        taken = log_probs.gather(1, rollout.actions[rows, None]).flatten()
+        log_ratio = taken - rollout.log_probs[rows]
+        ratio = log_ratio.exp()
+        clipped = ratio.clamp(1 - clip, 1 + clip)
+        policy_loss = -torch.min(advantages * ratio, advantages * clipped).mean()
+
+        entropy = -(log_probs.softmax(dim=1) * log_probs).sum(dim=1).mean()
+        remaining = self._current_progress_remaining
+        bonus = config.final_entropy + (config.entropy - config.final_entropy) * remaining
+        value_loss = (values - returns).square().mean()
+        drift = logits.amax(dim=1).square().mean()
+
+        loss = policy_loss - bonus * entropy + _VALUE_WEIGHT * value_loss + _DRIFT_WEIGHT * drift
+        return {
+            "loss": loss,
+            "policy_gradient_loss": policy_loss,
+            "entropy_loss": -entropy,
+            "value_loss": value_loss,
+            "drift_loss": drift,
+            "approx_kl": (ratio - 1 - log_ratio).mean(),
+            "clip_fraction": (ratio != clipped).float().mean(),
+        }
+
+    def dump_logs(self) -> None:
+        seconds = max((time.time_ns() - self.start_time) / 1e9, 1e-9)
+        self.logger.record(
+            "time/fps", int((self.num_timesteps - self._num_timesteps_at_start) / seconds)
+        )
+        self.logger.record("time/total_timesteps", self.num_timesteps, exclude="tensorboard")
+        self.logger.dump(self.num_timesteps)
+
+    def predict(self, *arguments: Any, **options: Any) -> Any:
+        raise InputError(
+            "this policy reads move features, so it cannot predict from an observation, as "
+            "EvalCallback needs: in a callback, give self.model.bot() to pm_agents.evaluate"
+        )
+
+    def _share_of_steps(self) -> float:
+        return self.num_timesteps / self._total_timesteps
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "self_play", "config", "budget_used"]
+
+    def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
+        return ["policy", "policy.optimizer"], []
+
+
+def _sample(log_probs: torch.Tensor) -> torch.Tensor:
+    """One action a row, as a column. An action of probability zero is never drawn."""
+    cumulative = log_probs.softmax(dim=1).cumsum(dim=1)
+    fraction = 1 - torch.rand(len(cumulative), 1, device=cumulative.device)
+    return torch.searchsorted(cumulative, fraction * cumulative[:, -1:])

@@ -1,0 +1,148 @@
+"""One sitting of a run: holding the folder, building the model, and learning until it must stop."""
+
+import contextlib
+import sys
+from collections.abc import Iterator, Sequence
+
+import filelock
+import torch
+from rich import progress as bars
+from rich.console import Console
+from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
+from stable_baselines3.common.type_aliases import MaybeCallback
+
+from pm_agents import Bot, load
+from pm_agents.network import Architecture, Network
+from pm_env import InputError
+from pm_env.core import generators
+from pm_train.config import Config
+from pm_train.ppo import SelfPlayPPO, SelfPlayVecEnv
+from pm_train.runs import checkpoint
+from pm_train.runs.logs import tensorboard_logger
+from pm_train.runs.run_folder import Progress, RunFolder
+from pm_train.runs.supervisor import Supervisor, Watcher
+
+# Past this many threads, matrices of our size gain nothing.
+_MOST_THREADS = 4
+
+
+def run_session(
+    config: Config,
+    run: RunFolder,
+    architecture: Architecture,
+    start: Network | None,
+    opponents: Sequence[Bot],
+    resume: bool,
+    progress_bar: bool,
+    callback: MaybeCallback,
+) -> None:
+    _check_device(config.device)
+    with _holding(run), _torch_threads(config.threads), torch.random.fork_rng(devices=[]):
+        run.remove_drafts()
+        if not resume:
+            run.clear()
+        run.write_config(config)
+        progress, arrays = run.read_checkpoint() if run.checkpoint.exists() else (Progress(), {})
+        torch.manual_seed(int(generators(config.seed, "torch", 1, progress.steps)[0, 0]))
+
+        env = SelfPlayVecEnv(config.make_game(), config, opponents)
+        model = SelfPlayPPO(env, config, architecture)
+        env.steps_before = model.num_timesteps = progress.steps
+        if arrays:
+            try:
+                checkpoint.restore(model, arrays)
+            except (KeyError, RuntimeError, ValueError):
+                raise run.damaged() from None
+        elif start:
+            model.policy.actor.load_network(start)
+        _warm_up(model)
+
+        with tensorboard_logger(run.tensorboard) as logger, _watcher(progress_bar) as watch:
+            model.set_logger(logger)
+            supervisor = Supervisor(config, run, progress, watch)
+            model.budget_used = supervisor.review
+            try:
+                model.learn(
+                    sys.maxsize, [supervisor, *_listed(callback)], reset_num_timesteps=False
+                )
+                supervisor.save(finished=True)
+            except FloatingPointError:
+                kept = f"The last good bot is {run.bot}. " if run.bot.exists() else ""
+                raise InputError(
+                    f"the loss stopped being finite after {model.num_timesteps:,} steps. {kept}"
+                    "Try a lower learning_rate"
+                ) from None
+            finally:
+                if supervisor.progress.curve:
+                    supervisor.save_curve()
+
+
+def _listed(callback: MaybeCallback) -> list[BaseCallback]:
+    given = callback if isinstance(callback, list) else [] if callback is None else [callback]
+    return [each if isinstance(each, BaseCallback) else ConvertCallback(each) for each in given]
+
+
+def _warm_up(model: SelfPlayPPO) -> None:
+    """Load or compile the kernels now, so that a budget in minutes is spent on learning."""
+    model.self_play.reset()
+    batch = model.self_play.batch.take([0, 1])
+    with torch.no_grad():
+        model.policy(batch)
+    for bot in (model.bot(), load("greedy")):
+        bot.actions(batch)
+
+
+def _check_device(name: str) -> None:
+    try:
+        torch.ones(1, device=name).item()
+    except Exception as error:  # Each kind of missing device fails in its own way.
+        reason = str(error).splitlines()[0][:120]
+        raise InputError(f"device: torch cannot use {name!r} ({reason}); try cpu") from None
+
+
+@contextlib.contextmanager
+def _holding(run: RunFolder) -> Iterator[None]:
+    run.path.mkdir(parents=True, exist_ok=True)
+    try:
+        held = filelock.FileLock(run.lock).acquire(timeout=0)
+    except filelock.Timeout:
+        raise InputError(f"another process is training in {run.path}: stop it first") from None
+    with held:
+        yield
+
+
+@contextlib.contextmanager
+def _torch_threads(wanted: int | None) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(wanted or min(before, _MOST_THREADS))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextlib.contextmanager
+def _watcher(show: bool) -> Iterator[Watcher]:
+    """A progress bar on a terminal, and otherwise a line for each point of the curve."""
+    console = Console(stderr=True, quiet=not show)
+    columns = (
+        bars.BarColumn(20),
+        bars.TaskProgressColumn(),
+        bars.TimeRemainingColumn(),
+        "{task.description}",
+    )
+    printed = 0
+
+    with bars.Progress(*columns, console=console, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=1)
+
+        def watch(used: float, progress: Progress) -> None:
+            nonlocal printed
+            share = progress.curve[-1].win_share
+            text = f"{progress.steps:>11,} steps, wins {share:.0%} against greedy"
+            bar.update(task, completed=used, description=text)
+            if not console.is_terminal and len(progress.curve) > printed:
+                printed = len(progress.curve)
+                console.print(f"{used:4.0%} {text}")
+
+        yield watch

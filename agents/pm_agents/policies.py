@@ -14,6 +14,8 @@ from pm_env.envs import Policy
 from pm_env.io import Json
 from pm_env.jit import ActionLists, Actions, Chances, Generators, Logits, Rows, kernel
 
+__all__ = ["BotFaultError", "Evaluator"]
+
 _LARGEST_LOGIT = 1e30
 
 

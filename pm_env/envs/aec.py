@@ -16,6 +16,7 @@ from pm_env.core import (
     MATCH_OVER,
     NO_ACTION,
     ONLY_ROW,
+    REWARDS,
     Game,
     generators,
     reward_kind,
@@ -28,6 +29,8 @@ from pm_env.io import InputError, Json, bounded, brief, choice, require, unknown
 from pm_env.jit import ALONE, Pixels, Vector
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
+# The containers that a step changes in place.
+_CHANGING = ("agents", "_history", "rewards", "_cumulative_rewards", "terminations", "truncations")
 
 
 def render(game: Game, view: Json, mode: str | None) -> str | Pixels | None:
@@ -98,12 +101,9 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         return {key: value for key, value in vars(self).items() if not key.startswith("_step")}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
+        """Take on another's attributes, but share neither its state nor its buffers."""
         self.__dict__.update(attributes)
-        self._step = step_kernel(self.game, 1).step
-        self._own_state()
-
-    def _own_state(self) -> None:
-        """Stop sharing the state and the buffers with the environment that this is a copy of."""
+        self._step = attributes.get("_step") or step_kernel(self.game, 1).step
         self._state = states.from_bytes(self.game, bytearray(self._state.tobytes()))
         self._connect()
         if self._history:
@@ -115,19 +115,15 @@ class CardEnv(AECEnv):  # type: ignore[misc]
 
     def clone(self) -> Self:
         """A copy that plays on alike, deals to come included. It shares only the spaces."""
-        twin = object.__new__(type(self))
-        twin.__dict__ = self.__dict__.copy()
-        twin._own_state()
-        twin.agents, twin._history = self.agents.copy(), self._history.copy()
+        attributes = self.__dict__.copy()
+        for name in _CHANGING if self._history else ("agents", "_history"):
+            attributes[name] = attributes[name].copy()
         if self._history:
             start, actions = self._history[-1]
-            twin._history[-1] = start, actions.copy()
-            twin.rewards, twin._cumulative_rewards = (
-                self.rewards.copy(),
-                self._cumulative_rewards.copy(),
-            )
-            twin.terminations, twin.truncations = self.terminations.copy(), self.truncations.copy()
-            twin.infos = {agent: info.copy() for agent, info in self.infos.items()}
+            attributes["_history"][-1] = start, actions.copy()
+            attributes["infos"] = {agent: info.copy() for agent, info in self.infos.items()}
+        twin = object.__new__(type(self))
+        twin.__setstate__(attributes)
         return twin
 
     def observation_space(self, agent: str) -> spaces.Dict:
@@ -206,7 +202,9 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         """A batch of one copy of this game, which stops at its end: a start for batched search."""
         self._check_started()
         require(not self._state["over"][0], "as_batch", "the match is over; call reset()")
-        return Batch.holding(self.game, states.take(self._state, ONLY_ROW), reward=self._reward)
+        return Batch.holding(
+            self.game, states.take(self._state, ONLY_ROW), reward=REWARDS[self._reward]
+        )
 
     def legal_moves(self) -> list[Json]:
         self._check_started()

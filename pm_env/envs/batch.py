@@ -1,7 +1,6 @@
 """Many matches stepped at once."""
 
 import threading
-from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -15,7 +14,6 @@ from pm_env.core import (
     NO_ACTION,
     SCORES,
     TOTALS,
-    WIN,
     Endings,
     Game,
     Results,
@@ -64,11 +62,25 @@ class Timestep(NamedTuple):
     done: Annotated[Flags, "(size,) bool"]
 
 
+class Held(NamedTuple):
+    """Rows that are on their way into a batch."""
+
+    states: States
+    finished: Flags
+    game_over: Flags
+    results: Results
+
+    @classmethod
+    def of(cls, game: Game, matches: States) -> Self:
+        no, results = np.zeros((2, len(matches)), np.bool_), (len(matches), 2, game.players)
+        return cls(matches, no[0], no[1], np.zeros(results, np.int32))
+
+
 class Batch:
     """`size` independent matches. Made by `pm_env.make_batch`.
 
     Wherever a method takes `rows`, they are indices or a mask, and by default all.
-    `holding`, `states` and `action_lists` serve compiled code, and are not public.
+    What docs/batch.md leaves out, such as `holding` and `states`, is not public.
     """
 
     def __init__(
@@ -80,11 +92,32 @@ class Batch:
         *,
         stop: str | None = None,
         skip_forced: bool = False,
+        held: Held | None = None,
     ) -> None:
-        blank = states.blank(game, bounded("size", size, 1, MAX_SIZE))
-        self._hold(game, blank, reward_kind(reward), stop, skip_forced)
-        self._seed(seed)
-        self._started = False
+        self.game, self.size = game, bounded("size", size, 1, MAX_SIZE)
+        self.reward, self._reward = reward, reward_kind(reward)
+        self.stop = stop if stop in STOPS else choice("stop", stop, ("game", "match"))
+        self.skip_forced = bool(skip_forced)
+        if skip_forced and stop is None:
+            require_choices(game)
+        size, self._started, self._lock = self.size, held is not None, threading.RLock()
+        self.action_lists: ActionLists = np.zeros((size, 1 + game.action_count), np.int16)
+        self._every_row: Rows = np.arange(size)
+        # Steps of the whole batch are counted once, and not for each row.
+        self._moves_played, self._whole_steps = np.zeros(size, np.int64), 0
+        self.states, self._finished, game_over, self._results = held or Held.of(
+            game, states.blank(game, size)
+        )
+        self._endings: Endings = np.zeros((2, size), np.bool_)
+        if held is None:
+            self.states["rng"] = generators(seed, "batch", size)
+            self._action_rng: Generator = generators(seed, "random actions", 1)[0]
+            return
+        self._action_rng = np.array([seed or 0], np.uint64)
+        if self.stop != "game" and self._finished.any():
+            self.deal(self._finished & ~(self.states["over"] & (self.stop == "match")))
+        self._advance(self._every_row)
+        self._endings[GAME_OVER] |= game_over
 
     @classmethod
     def holding(
@@ -93,30 +126,12 @@ class Batch:
         held: States,
         stop: str | None = "game",
         skip_forced: bool = False,
-        reward: int = WIN,
+        reward: str = "win",
     ) -> Self:
         """A batch that plays on these states themselves, in each of which a game is under way."""
-        batch = cls.__new__(cls)
-        batch._hold(game, held, reward, stop, skip_forced)
-        batch._advance(batch._every_row)
-        return batch
-
-    def _hold(self, game: Game, held: States, reward: int, stop: str | None, skip: bool) -> None:
-        self.game, self.states, self.size = game, held, len(held)
-        self.stop = stop if stop in STOPS else choice("stop", stop, ("game", "match"))
-        self.skip_forced, self._reward = bool(skip), reward
-        if skip and stop is None:
-            require_choices(game)
-        size = self.size
-        self.action_lists: ActionLists = np.zeros((size, 1 + game.action_count), np.int16)
-        self._every_row: Rows = np.arange(size)
-        self._finished: Flags = np.zeros(size, np.bool_)
-        self._endings: Endings = np.zeros((2, size), np.bool_)
-        self._results: Results = np.zeros((size, 2, game.players), np.int32)
-        # Steps of the whole batch are counted once, and not for each row.
-        self._moves_played, self._whole_steps = np.zeros(size, np.int64), 0
-        self._action_rng: Generator = np.zeros(1, np.uint64)
-        self._started, self._lock = True, threading.RLock()
+        return cls(
+            game, len(held), 0, reward, stop=stop, skip_forced=skip_forced, held=Held.of(game, held)
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "_lock"}
@@ -196,38 +211,23 @@ class Batch:
         self, rows: ArrayLike | None = None, *, stop: str | None = _SAME, skip_forced: bool = _SAME
     ) -> "Batch":
         """A new batch of copies, with the same options unless they are given. Rows may repeat."""
-        return Batch.join([self], rows, stop=stop, skip_forced=skip_forced)
+        return self._holding_alike(self.copy_rows(rows), stop, skip_forced)
 
-    @classmethod
-    def join(
-        cls,
-        batches: Sequence["Batch"],
-        rows: ArrayLike | None = None,
-        *,
-        stop: str | None = _SAME,
-        skip_forced: bool = _SAME,
-    ) -> Self:
-        """Copies of the same `rows` of each batch, end to end, with the first one's options."""
-        require(len(batches) > 0, "batches", "give at least one")
-        first, game = batches[0], batches[0].game
-        alike = all(other.game.constants_bytes == game.constants_bytes for other in batches)
-        require(alike, "batches", "they differ in their game, players, rules or version")
-        parts = [other._copy(other.rows(rows)) for other in batches]
-        raw, finished, endings, results = (
-            parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-        )
-        bounded("the number of rows", len(raw), 1, MAX_SIZE)
-        joined = cls.__new__(cls)
-        stop = first.stop if stop is _SAME else stop
-        skip_forced = first.skip_forced if skip_forced is _SAME else skip_forced
-        joined._hold(game, states.from_bytes(game, raw), first._reward, stop, skip_forced)
-        joined._finished, joined._results = finished, results
-        joined._action_rng[0] = first._next_seed()
-        if joined.stop != "game":
-            joined.deal(finished & ~(joined.states["over"] & (joined.stop == "match")))
-        joined._advance(joined._every_row)
-        joined._endings |= endings.T
-        return joined
+    def join(self, *others: "Batch") -> "Batch":
+        """A new batch with copies of these rows and then the others', with this one's options."""
+        game = self.game
+        alike = all(other.game.constants_bytes == game.constants_bytes for other in others)
+        require(alike, "join", "the batches differ in their game, players, rules or version")
+        matches, *rest = zip(*(batch.copy_rows() for batch in (self, *others)), strict=True)
+        raw = np.concatenate([each.view(np.uint8) for each in matches])
+        return self._holding_alike(Held(states.from_bytes(game, raw), *map(np.concatenate, rest)))
+
+    def copy_rows(self, rows: ArrayLike | None = None) -> Held:
+        picked = self.rows(rows)
+        require(len(picked), "rows", "a batch needs at least one")
+        with self._lock:
+            flags = self._finished[picked], self._endings[GAME_OVER, picked]
+            return Held(states.take(self.states, picked), *flags, self._results[picked])
 
     def random_actions(self) -> Actions:
         """A uniformly random legal action for each match, and 0 for a finished row."""
@@ -331,9 +331,13 @@ class Batch:
             raise InputError(f"rows: {picked[place]} {advice}; rows run from 0 to {self.size - 1}")
         return picked
 
-    def _seed(self, seed: int | None) -> None:
-        self.states["rng"] = generators(seed, "batch", self.size)
-        self._action_rng = generators(seed, "random actions", 1)[0]
+    def _holding_alike(self, held: Held, stop: str | None = _SAME, skip: bool = _SAME) -> "Batch":
+        stop, skip = (
+            self.stop if stop is _SAME else stop,
+            self.skip_forced if skip is _SAME else skip,
+        )
+        size, seed = len(held.states), self._next_seed()
+        return Batch(self.game, size, seed, self.reward, stop=stop, skip_forced=skip, held=held)
 
     def _next_seed(self) -> int:
         drawn = np.empty((1, 1), np.uint64)
@@ -348,11 +352,6 @@ class Batch:
         self._check_started()
         row = bounded("row", row, 0, self.size - 1)
         return self.states[row : row + 1]
-
-    def _copy(self, rows: Rows) -> tuple[Any, ...]:
-        with self._lock:
-            raw = self.states.view(np.uint8).reshape(self.size, -1)
-            return raw[rows], self._finished[rows], self._endings.T[rows], self._results[rows]
 
     def _checked(self, actions: ArrayLike, rows: Rows) -> Actions:
         self._check_started()

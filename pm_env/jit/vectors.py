@@ -84,7 +84,7 @@ def _item(values: Any, index: int) -> Any:
     """An array's item, or a number as it is."""
 
 
-@overload(_item, inline="always")  # type: ignore[untyped-decorator]
+@overload(_item, inline="always", strict=False)  # type: ignore[untyped-decorator]
 def _compile_item(values: Any, index: Any) -> Any:
     if isinstance(values, numba.types.Array):
         return lambda values, index: values[index]

@@ -9,6 +9,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 from pm_env.jit import Pixels
 
+__all__ = [
+    "FAINT", "GOLD", "HEADER", "INK", "MARGIN", "PANEL", "PAPER", "SEAT_COLOURS", "SLOT", "WIDTH",
+    "Box", "Canvas",
+]  # fmt: skip
+
 WIDTH = 960
 MARGIN = 28
 HEADER = 76

@@ -59,6 +59,26 @@ def test_retraced_moves_are_legal_and_lead_back_to_the_position(players):
     assert retraced > 40
 
 
+@pytest.mark.parametrize("version", [0, 1])
+@pytest.mark.parametrize("rules", ["standard", "mini"])
+def test_busts_are_retraced_too_and_version_1_needs_no_guess(rules, version):
+    game = make_game("plus_minus", 2, rules, games=1, version=version)
+    table, exact = positions(game, 300, most_moves=2 * game.rules.hand_size), []
+    for row in range(len(table)):
+        state = table[row : row + 1]
+        past, paths = beliefs.rewound(Batch.holding(game, state).take([0] * 8))
+        for actions in paths.T:
+            past.play(actions, range(len(paths)))
+        for path in range(len(paths)):
+            assert past.position(path) == game.notation.position(state)
+            exact.append(
+                np.array_equal(
+                    *(s["origins"][0, : paths.shape[1]] for s in (past.states[path:], state))
+                )
+            )
+    assert len(exact) > 1000 and all(exact) == bool(version)
+
+
 def test_weighted_redeals_are_nearer_the_real_hand_than_plain_ones():
     game = make_game("plus_minus", games=1)
     evaluator = pm_agents.load("champion").evaluator(game)

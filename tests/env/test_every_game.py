@@ -118,7 +118,8 @@ def test_rewards_and_last_both_add_up_to_each_seats_return(setting, reward):
 
 
 @pytest.mark.parametrize(
-    "clone", [copy.copy, copy.deepcopy, lambda e: pickle.loads(pickle.dumps(e))]
+    "clone",
+    [pm_env.CardEnv.clone, copy.copy, copy.deepcopy, lambda e: pickle.loads(pickle.dumps(e))],
 )
 def test_a_clone_in_mid_match_is_independent_and_plays_on_alike(setting, clone):
     env = advanced(setting, 4)
@@ -189,7 +190,7 @@ def test_a_saved_replay_gives_back_every_view_and_move(setting, moves, tmp_path)
         env.step(action)
     env.replay().save(tmp_path / "match.json")
     replay = Replay.load(tmp_path / "match.json")
-    assert list(replay.steps()) == steps
+    assert list(replay.steps(env.game.version)) == steps
     assert replay.totals == [env.infos[agent]["total"] for agent in env.agents]
 
 

@@ -25,6 +25,7 @@ SETTINGS |= {
     path.stem: {"players": 3, "rules": path} for path in sorted(ROOT.glob("configs/rules/*.toml"))
 }
 SETTINGS["plus_minus-4p"] = {"game": "plus_minus", "players": 4, "games": 2}
+SETTINGS["plus_minus-v1"] = {"game": "plus_minus", "players": 3, "games": 2, "version": 1}
 SETTINGS["stacks-wrong"] = {"variant": "basic", "players": 4, "mistakes": True, "max_moves": 200}
 SETTINGS["plus_minus-limits"] = {
     "game": "plus_minus",

@@ -24,6 +24,8 @@ from pm_env.io import (
 )
 from pm_env.registry import GAMES, make_game
 
+__all__ = ["Config", "bot_label", "read_settings", "trunk_fields"]
+
 DEFAULT_MINUTES = 5.0
 MAX_ROLLOUT = 1 << 20
 

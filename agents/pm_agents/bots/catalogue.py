@@ -83,7 +83,7 @@ def load(
 
 
 def relocated(spec: str, folder: Path) -> str:
-    """A bot's name, with the path in it taken from `folder` if it is there. A built-in name wins."""
+    """A bot's name, with its path taken from `folder` if it is there. A built-in name wins."""
     head, colon, rest = spec.partition(":")
     if is_master(spec):
         return head + colon + (rest and relocated(rest, folder))

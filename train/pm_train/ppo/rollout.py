@@ -51,7 +51,7 @@ def finish_rollout(
         config.gamma, config.gae_lambda,
     )  # fmt: skip
     columns = (np.concatenate(column) for column in (actions, log_probs, values, returns))
-    return Rollout(Batch.join(positions), *(torch.from_numpy(c).to(device) for c in columns))
+    return Rollout(Batch.join(*positions), *(torch.from_numpy(c).to(device) for c in columns))
 
 
 def seat_returns(

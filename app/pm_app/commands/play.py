@@ -1,13 +1,21 @@
 """`pm-env play`."""
 
+import contextlib
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pm_app.commands.bots import BOT_HELP, TrustZipOption, champion_or, load_bot, load_bots
 from pm_app.commands.evaluate import check_outputs
 from pm_app.commands.options import GameOption, PlayersOption, RulesOption, SeedOption
+
+if TYPE_CHECKING:
+    from pm_app.web.exportable import Exportable
+    from pm_app.web.served_page import Hosted
+
+# The page offers these whether or not they are named.
+ALWAYS_SERVED = ("master", "rollout")
 
 
 def play(
@@ -43,12 +51,20 @@ def play(
 
     specs = bots or []
     if web:
-        from pm_app.web.server import serve
+        from pm_agents.arena.entrants import is_zip
+        from pm_app.web.served_page import page_server
 
-        given = {"game": game, "players": players, "rules": rules, "seed": seed, "save": save}
-        for option in (option for option, value in given.items() if value is not None):
-            raise InputError(f"--{option} is for the terminal; with --web, use the page's controls")
-        serve(specs, port, browser)
+        # A .zip does not say what it was trained on, so it needs these.
+        setting = {"game": game, "players": players, "rules": rules}
+        given = {} if any(map(is_zip, specs)) else setting
+        for option, value in (given | {"seed": seed, "save": save}).items():
+            if value is not None:
+                raise InputError(
+                    f"--{option} is for the terminal; with --web, use the page's controls"
+                )
+        chosen = [_for_page(spec, game, players, rules, trust_zip) for spec in specs]
+        server = page_server(chosen, [load_bot(spec) for spec in ALWAYS_SERVED], port)
+        server.run(f"Play at {server.url}", browser)
         return
 
     from pm_app.terminal.match import TerminalMatch
@@ -69,6 +85,23 @@ def play(
     finally:
         if save:
             match.replay().save(save)
+
+
+def _for_page(
+    spec: str, game: str | None, players: int | None, rules: str | None, trust_zip: bool
+) -> "Exportable | Hosted":
+    """The bot as the page can run it, or else as the server can."""
+    from pm_agents.arena.entrants import is_zip
+    from pm_app.web import exportable
+    from pm_app.web.served_page import Hosted
+    from pm_env.errors import InputError
+
+    # If it is no bot at all, loading it will say why.
+    with contextlib.suppress(InputError):
+        return exportable.find(spec)
+    setting = (game, players, rules) if is_zip(spec) else (None, None, None)
+    own_game, [bot] = load_bots([spec], *setting, trust_zip=trust_zip)
+    return Hosted(bot, own_game)
 
 
 def _without_folders(bot: str) -> str:

@@ -1,5 +1,1 @@
-"""The JavaScript library in `lib/`, the browser edition in `page/`, and writing them out."""
-
-from pm_app.web.server import serve
-
-__all__ = ["serve"]
+"""The JavaScript library in `lib/`, the page in `page/`, writing them out, and serving bots."""

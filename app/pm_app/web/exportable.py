@@ -77,7 +77,7 @@ def _refuse_without_network(spec: str, path: Path) -> None:
         raise unknown("bot", spec, NAMES)
     else:
         return
-    raise InputError(f"{spec} cannot be exported or run in a browser: {reason}")
+    raise InputError(f"{spec} cannot be exported: {reason}")
 
 
 def _fits(trained: Game, game: str | None, players: int | None, rules: str | None) -> bool:

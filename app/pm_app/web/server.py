@@ -1,87 +1,98 @@
-"""Serving the browser edition from memory, to this machine alone."""
+"""Serving files from memory, and bots, to this machine alone."""
 
 import contextlib
 import errno
+import signal
+import socket
 import webbrowser
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Collection, Mapping
+from functools import partial
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler
-from pathlib import PurePosixPath
 from socketserver import ThreadingTCPServer
 from sys import platform
 from typing import Any
 
-from pm_app.web import bundle, exportable
-from pm_env import InputError
-from pm_env.io import bounded
+from pm_app.web.handler import Handler
+from pm_app.web.limits import Limits
+from pm_app.web.replies import RETRY_SOON, RequestError
+from pm_app.web.routes import Routes
+from pm_app.web.served_bot import ServedBot
+from pm_env.errors import InputError
+from pm_env.schema import bounded
 
 HOST = "127.0.0.1"
 
-# Not from `mimetypes`, which on Windows may call a script plain text.
-_TYPES = {
-    ".html": "text/html",
-    ".js": "text/javascript",
-    ".css": "text/css",
-    ".svg": "image/svg+xml",
-}
-
-
-def serve(bots: list[str], port: int, open_browser: bool) -> None:
-    """Serve the page until Ctrl-C, with these bots and then the champions. Port 0 is any port."""
-    chosen = [exportable.find(bot) for bot in bots]
-    shipped = exportable.Exportable(exportable.CHAMPION, files=exportable.shipped_files())
-    files = bundle.site([*chosen, shipped if shipped.files else exportable.find("greedy")])
-    with Server(files, port) as server, contextlib.suppress(KeyboardInterrupt):
-        print(f"Play at {server.url} (Ctrl-C stops the server)", flush=True)
-        if open_browser:
-            webbrowser.open(server.url)
-        server.serve_forever()
+_MOST_TURNED_AWAY = 64
 
 
 class Server(ThreadingTCPServer):
-    """Answers with the given files and nothing else."""
+    """Answers with the given files and bots and nothing else. Port 0 is any port."""
 
     daemon_threads = True
     # On Windows this would take over a port that is in use.
     allow_reuse_address = platform != "win32"
-    request_queue_size = 64
+    request_queue_size = 128
 
-    def __init__(self, files: Mapping[str, bytes], port: int) -> None:
-        self.files = files
+    def __init__(
+        self,
+        files: Mapping[str, bytes],
+        port: int,
+        bots: Mapping[str, ServedBot] | None = None,
+        origins: Collection[str] = (),
+        limits: Limits | None = None,
+    ) -> None:
+        self._limits = limits = limits or Limits()
+        self._connections: set[socket.socket] = set()
+        self._turned_away: deque[socket.socket] = deque()
+        routes = Routes(files, bots or {}, limits)
+        handler = partial(Handler, routes=routes, origins=origins, limits=limits)
         try:
-            super().__init__((HOST, bounded("port", port, 0, 65535)), _Handler)
+            super().__init__((HOST, bounded("port", port, 0, 65535)), handler)
         except OSError as error:
             cause = "is in use" if error.errno == errno.EADDRINUSE else f"failed: {error.strerror}"
             raise InputError(f"port {port} {cause}; give another --port") from None
         self.url = f"http://{HOST}:{self.server_address[1]}/"
 
+    def run(self, greeting: str, open_browser: bool = False) -> None:
+        """Serve until Ctrl-C, or `kill`, which would otherwise leave bots' programs running."""
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with self, contextlib.suppress(KeyboardInterrupt):
+            print(f"{greeting} (Ctrl-C stops the server)", flush=True)
+            if open_browser:
+                webbrowser.open(self.url)
+            self.serve_forever()
 
-class _Handler(BaseHTTPRequestHandler):
-    server: Server
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def handle(self) -> None:
-        # A browser drops its connections whenever it reloads.
-        with contextlib.suppress(ConnectionError):
-            super().handle()
-
-    def do_GET(self) -> None:
-        path = self.path.partition("?")[0].removeprefix("/") or "index.html"
-        # Another site's page can reach localhost under that site's own name.
-        if self.headers.get("Host", HOST).partition(":")[0].lower() not in (HOST, "localhost"):
-            self.send_error(HTTPStatus.FORBIDDEN)
-        elif path not in self.server.files:
-            self.send_error(HTTPStatus.NOT_FOUND)
+    def process_request(self, request: Any, client_address: Any) -> None:
+        if len(self._connections) < self._limits.connections:
+            self._connections.add(request)
+            super().process_request(request, client_address)
         else:
-            data, kind = self.server.files[path], _TYPES.get(PurePosixPath(path).suffix)
-            self.send_response(HTTPStatus.OK)
-            self.send_header("Content-Type", f"{kind or 'text/plain'}; charset=utf-8")
-            self.send_header("Content-Length", str(len(data)))
-            self.send_header("Cache-Control", "no-cache")
-            self.send_header("X-Content-Type-Options", "nosniff")
-            self.end_headers()
-            self.wfile.write(data)
+            self._turn_away(request)
 
-    def log_message(self, format: str, *args: Any) -> None:
-        pass
+    def finish_request(self, request: Any, client_address: Any) -> None:
+        try:
+            super().finish_request(request, client_address)
+        finally:
+            self._connections.discard(request)
+
+    def server_close(self) -> None:
+        super().server_close()
+        # A program that we end on our way out must not be reported as having crashed.
+        for connection in self._connections.copy():
+            with contextlib.suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+        while self._turned_away:
+            self._turned_away.pop().close()
+
+    def _turn_away(self, connection: socket.socket) -> None:
+        message = f"the limit is {self._limits.connections} connections: close some, or reuse one"
+        reply = RequestError(HTTPStatus.SERVICE_UNAVAILABLE, message, RETRY_SOON).reply
+        with contextlib.suppress(OSError):
+            connection.setblocking(False)
+            connection.sendall(reply.head({"Connection": "close"}) + reply.body)
+            connection.shutdown(socket.SHUT_WR)
+        # Closed at once, it would be reset by the request on its way, and the reply would be lost.
+        self._turned_away.append(connection)
+        if len(self._turned_away) > _MOST_TURNED_AWAY:
+            self._turned_away.popleft().close()

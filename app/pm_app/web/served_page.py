@@ -1,0 +1,54 @@
+"""The page of `pm-env play --web`: a site, and behind it the bots that JavaScript cannot run."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from pm_agents.bot import Bot
+from pm_app.web import bundle, exportable
+from pm_app.web.exportable import Exportable
+from pm_app.web.served_bot import ServedBot
+from pm_app.web.server import Server
+from pm_env.game import AnyGame
+
+_POLICY = b"default-src 'none';"
+_LONGEST_NAME = 48
+
+
+@dataclass(frozen=True)
+class Hosted:
+    """A bot that stays in Python, and a game that it can play."""
+
+    bot: Bot
+    game: AnyGame
+
+
+def page_server(chosen: Sequence[Exportable | Hosted], always: Sequence[Bot], port: int) -> Server:
+    """A server of the page with the chosen bots, then the champions and the bots `always` there."""
+    shipped = Exportable(exportable.CHAMPION, files=exportable.shipped_files())
+    in_page = [bot for bot in chosen if isinstance(bot, Exportable)]
+    files = bundle.site([*in_page, shipped if shipped.files else exportable.find("greedy")])
+
+    games = {it.bot.name: it.game for it in chosen if isinstance(it, Hosted)}
+    distinct = {bot.name: bot for bot in always}
+    distinct |= {it.bot.name: it.bot for it in chosen if isinstance(it, Hosted)}
+    first = chosen[0].bot.name if chosen and isinstance(chosen[0], Hosted) else None
+    bots, listing = dict[str, ServedBot](), dict[str, object]()
+    for bot in distinct.values():
+        name, game = _short_name(bot.name, listing), games.get(bot.name)
+        bots[f"bots/{name}"] = ServedBot(bot)
+        setting = game and {"game": game.name, "players": game.players, "rules": game.rules_json}
+        listing[name] = {"name": name, "featured": bot.name == first, "setting": setting}
+
+    listed = json.dumps(list(listing.values()))
+    files["page/served_list.js"] = f"export const SERVED = {listed};\n".encode()
+    files["index.html"] = files["index.html"].replace(_POLICY, _POLICY + b" connect-src 'self';")
+    return Server(files, port, bots)
+
+
+def _short_name(name: str, taken: Collection[str]) -> str:
+    """A name of its own that fits a menu. A command or path says most at its two ends."""
+    if len(name) > _LONGEST_NAME:
+        name = f"{name[: _LONGEST_NAME // 4]}…{name[-_LONGEST_NAME * 3 // 4 + 1 :]}"
+    candidates = [name, *(f"{name} {copy}" for copy in range(2, len(taken) + 2))]
+    return next(candidate for candidate in candidates if candidate not in taken)

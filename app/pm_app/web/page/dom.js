@@ -53,14 +53,17 @@ export function button(key, label, onclick, attributes = {}) {
 }
 
 /**
- * @param {string} key @param {[value: string, label: string][]} options @param {string} value
- * @param {(value: string) => void} choose @param {Record<string, any>} [attributes]
+ * @param {string} key @param {[value: string, label: string, disabled?: boolean][]} options
+ * @param {string} value @param {(value: string) => void} choose
+ * @param {Record<string, any>} [attributes]
  */
 export function select(key, options, value, choose, attributes = {}) {
   return h(
     "select",
     { "data-key": key, onchange: withValue(choose), ...attributes },
-    options.map(([it, label]) => h("option", { value: it, selected: it === value }, label)),
+    options.map(([it, label, disabled]) =>
+      h("option", { value: it, selected: it === value, disabled }, label),
+    ),
   );
 }
 

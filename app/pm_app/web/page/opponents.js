@@ -1,4 +1,4 @@
-/** The computer players on offer: those built in, those imported, and the two baselines. */
+/** The computer players on offer: those built in, imported or served, and the two baselines. */
 
 import { BASELINES, Bot, networkPolicy } from "../lib/bot.js";
 import { readBotFile } from "../lib/botfile.js";
@@ -6,6 +6,7 @@ import { loadExported, readBotBytes } from "../lib/catalogue.js";
 import { BOTS, LEVELS } from "../lib/exported.js";
 import { makeGame } from "../lib/registry.js";
 import { notify, reasonOf } from "./screen.js";
+import { isServed, mayPlay, servedComputers, servedLabel } from "./served.js";
 import { shelve, shelved, unshelve } from "./shelf.js";
 import { capitalised, cleanName } from "./words.js";
 
@@ -46,13 +47,15 @@ export const fitting = (game) =>
   opponents.filter((it) => it.networks.length === 0 || networkFor(it, game));
 
 /** @param {Computer} computer */
-export function labelOf({ bot, level }) {
+export function labelOf(computer) {
+  const { bot, level } = computer;
+  if (isServed(computer)) return servedLabel(computer);
   if (bot === BEST) return capitalised(level);
   if (Object.hasOwn(BASELINES, bot)) return capitalised(bot);
   return level === BEST ? bot : `${bot}, ${level}`;
 }
 
-/** Every computer player that can play this game. @param {Game} game @returns {Computer[]} */
+/** Every computer player in the page that can play this game. @param {Game} game @returns {Computer[]} */
 export function computersFor(game) {
   return fitting(game).flatMap(({ name, networks }) =>
     (networks.length > 0 ? Object.keys(LEVELS) : [BEST]).map((level) => ({ bot: name, level })),
@@ -62,7 +65,8 @@ export function computersFor(game) {
 /** The wanted player if it can play this game, or else the first that can. @param {Game} game @param {Computer} [wanted] */
 export function computerFor(game, wanted) {
   const [first] = fitting(game);
-  const same = computersFor(game).find((it) => it.bot === wanted?.bot && it.level === wanted.level);
+  const able = [...computersFor(game), ...servedComputers.filter((it) => mayPlay(it, game))];
+  const same = able.find((it) => it.bot === wanted?.bot && it.level === wanted.level);
   return same ?? { bot: first.name, level: first.level };
 }
 
@@ -72,7 +76,7 @@ export function adviserFor(game) {
 }
 
 /**
- * Ask a computer player about a game. If it fails, say so, and ask Greedy instead.
+ * Ask a computer player in the page about a game. If it fails, say so, and ask Greedy instead.
  * @template T @param {Computer} computer @param {Game} game @param {(bot: Bot) => T} ask
  * @returns {Promise<{answer: T, from: Computer}>}
  */

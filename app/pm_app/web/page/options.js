@@ -1,7 +1,8 @@
 /** The options dialog. */
 
-import { checkbox, h, radios, withValue } from "./dom.js";
-import { named, seatsEditor } from "./seats.js";
+import { checkbox, h, patch, radios, withValue } from "./dom.js";
+import { named, seatsEditor, servedNotes } from "./seats.js";
+import { askWhoCanPlay } from "./served.js";
 import { PACES, changeSettings, settings } from "./settings.js";
 import { sound } from "./sound.js";
 import { capitalised } from "./words.js";
@@ -10,13 +11,24 @@ import { capitalised } from "./words.js";
 
 /** @param {Session} session */
 function playersSection(session) {
-  const { seats } = session;
+  const [{ seats }, { game }] = [session, session.match];
   /** @param {number} place @param {Partial<Seat>} change */
   const reseat = (place, change) => {
     Object.assign(seats[place], change);
     session.reseat(named(seats));
   };
-  return [h("h3", {}, "In this match"), seatsEditor(session.match.game, seats, reseat, true)];
+  const editor = h("div.form");
+  const ask = () => askWhoCanPlay(game, draw);
+  const draw = () => {
+    const parts = [seatsEditor(game, seats, reseat, true), servedNotes(game, ask)];
+    patch(
+      editor,
+      parts.filter((part) => part !== null),
+    );
+  };
+  draw();
+  ask();
+  return [h("h3", {}, "In this match"), editor];
 }
 
 /** @param {Session | null} session the match on the table, whose players can be changed */

@@ -1,7 +1,8 @@
 /** Editing who sits where: names, and a level for each computer. */
 
-import { h, select, withValue } from "./dom.js";
+import { button, h, select, withValue } from "./dom.js";
 import { computersFor, labelOf } from "./opponents.js";
+import { canPlay, isServed, obstacles, servedComputers } from "./served.js";
 import { cleanName } from "./words.js";
 
 /** @import { Game } from "../lib/game.js" */
@@ -37,7 +38,12 @@ const valueOf = (computer) => (computer ? `${computer.level} ${computer.bot}` : 
  */
 export function seatsEditor(game, seats, change, underWay) {
   const rows = seats.map(({ name, computer }, place) => {
-    const computers = underWay && !computer ? [] : computersFor(game);
+    const computers = underWay && !computer ? [] : [...computersFor(game), ...servedComputers];
+    // A served bot keeps its seat even when this server does not have it.
+    const listed = computers.some((it) => valueOf(it) === valueOf(computer));
+    if (computer && isServed(computer) && !listed) computers.push(computer);
+    const isBarred = (/** @type {Computer | null} */ it) =>
+      it !== null && isServed(it) && !canPlay(it, game) && valueOf(it) !== valueOf(computer);
     const choices = underWay && computer ? computers : [null, ...computers];
     return h(
       `li.seat-${place}`,
@@ -55,7 +61,11 @@ export function seatsEditor(game, seats, change, underWay) {
       }),
       select(
         `seat-${place}`,
-        choices.map((it) => [valueOf(it), it ? `Computer: ${labelOf(it)}` : "Person"]),
+        choices.map((it) => [
+          valueOf(it),
+          it ? `Computer: ${labelOf(it)}` : "Person",
+          isBarred(it),
+        ]),
         valueOf(computer),
         (value) => change(place, { computer: choices.find((it) => valueOf(it) === value) }),
         { "aria-label": `Who plays seat ${place + 1}`, disabled: choices.length === 1 },
@@ -63,4 +73,16 @@ export function seatsEditor(game, seats, change, underWay) {
     );
   });
   return h("ol.seats", {}, rows);
+}
+
+/** Why any served bot cannot be chosen. @param {Game} game @param {() => void} askAgain */
+export function servedNotes(game, askAgain) {
+  const { reasons, unanswered } = obstacles(game);
+  if (reasons.length === 0) return null;
+  return h(
+    "div.served-notes",
+    { role: "status" },
+    reasons.map((reason) => h("p.note", {}, reason)),
+    unanswered && button("ask-again", "Ask the server again", askAgain),
+  );
 }

@@ -4,9 +4,10 @@ import { TABLES } from "../lib/exported.js";
 import { range } from "../lib/lists.js";
 import { makeGame } from "../lib/registry.js";
 import { button, byId, h, radios, select } from "./dom.js";
-import { computerFor, fitting, forget, opponents } from "./opponents.js";
+import { computerFor, fitting, forget, labelOf, opponents } from "./opponents.js";
 import { notify, reasonOf, redraw } from "./screen.js";
-import { defaultName, named, seatsEditor } from "./seats.js";
+import { defaultName, named, seatsEditor, servedNotes } from "./seats.js";
+import { askWhoCanPlay, isServed, ownGames } from "./served.js";
 import { SKINS, skinOf } from "./skins.js";
 import { allOf, presetTitle } from "./words.js";
 
@@ -53,6 +54,19 @@ export class Setup {
     for (const [place, { name, computer }] of (asLastPlayed ? session.seats : []).entries()) {
       const typed = name === defaultName(computer, place) ? "" : name;
       this.#seats[place] = { name: typed, person: !computer, wanted: computer ?? undefined };
+    }
+    this.#welcomeServed();
+  }
+
+  /** List served bots' own rules, and face the one named first unless it was the last opponent. */
+  #welcomeServed() {
+    for (const { computer, game, featured } of ownGames) {
+      const label = `The rules of ${labelOf(computer)}`;
+      this.#offer(game, label);
+      const seated = this.seats().some((it) => it.computer === computer);
+      if (!featured || seated) continue;
+      this.adopt(game, label);
+      this.faceComputer(computer);
     }
   }
 
@@ -147,7 +161,8 @@ export class Setup {
       this.show();
     };
     const counts = range(kind.maxPlayers - 1).map((extra) => String(2 + extra));
-    const untrained = fitting(this.game).every((it) => it.networks.length === 0);
+    const facesServed = this.seats().some(({ computer }) => computer && isServed(computer));
+    const untrained = !facesServed && fitting(this.game).every((it) => it.networks.length === 0);
     return h(
       "section.form",
       {},
@@ -160,6 +175,7 @@ export class Setup {
         (count) => this.#change(Number(count)),
       ),
       seatsEditor(this.game, this.seats(), reseat, false),
+      servedNotes(this.game, () => this.show()),
       untrained && h("p.note", {}, "No trained player knows this game, but Greedy can play it."),
     );
   }
@@ -213,6 +229,11 @@ export class Setup {
   }
 
   show() {
+    this.#draw();
+    askWhoCanPlay(this.game, () => this.app.screen === this && this.#draw());
+  }
+
+  #draw() {
     const { app, game } = this;
     /** @type {[string, HTMLElement[]][]} */
     const games = Object.entries(SKINS).map(([name, { title, blurb, emblem }]) => [

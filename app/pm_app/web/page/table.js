@@ -2,14 +2,16 @@
 
 import { button, byId, h } from "./dom.js";
 import { STORIES_SHOWN, frame, latestStories, scoreSheet, verdict } from "./layout.js";
-import { adviserFor, consult, labelOf } from "./opponents.js";
-import { announce, dialog, focusNext, redraw } from "./screen.js";
+import { BEST, adviserFor, consult, labelOf } from "./opponents.js";
+import { announce, dialog, focusNext, reasonOf, redraw } from "./screen.js";
+import { isServed, servedMove } from "./served.js";
 import { paced, settings } from "./settings.js";
 import { skinOf } from "./skins.js";
 import { sound } from "./sound.js";
 
 /** @import { Json } from "../lib/schema.js" */
 /** @import { App } from "./app.js" */
+/** @import { Computer } from "./opponents.js" */
 /** @import { Session } from "./session.js" */
 /** @import { Scene } from "./skins.js" */
 
@@ -28,8 +30,10 @@ export class Table {
   #hints = null;
   #refusal = "";
   #paused = false;
-  /** Counts every change of plan, so that a computer's move under way can tell that it is stale. */
-  #epoch = 0;
+  /** Why the served bot whose turn it is has made no move. */
+  #failure = "";
+  /** Aborted at every change of plan, so that a computer's move under way can tell that it is stale. */
+  #plan = new AbortController();
 
   /** @param {App} app @param {Session} session */
   constructor(app, session) {
@@ -46,7 +50,7 @@ export class Table {
   }
 
   leave() {
-    this.#epoch += 1;
+    this.#plan.abort();
   }
 
   /** Put back a card that was picked up. */
@@ -100,38 +104,62 @@ export class Table {
     };
   }
 
-  /** Draw the table, and set the computer going if it is its turn. */
-  #advance() {
-    this.#epoch += 1;
-    this.#intended = null;
+  /**
+   * Draw the table, and set the computer going if it is its turn.
+   * @param {Computer} [standIn] makes this one move for it
+   */
+  #advance(standIn) {
+    this.#plan.abort();
+    [this.#plan, this.#intended, this.#failure] = [new AbortController(), null, ""];
     const scene = this.#scene();
     this.#draw();
     if (scene.ended) announce(`${this.skin.ending(scene)} ${verdict(scene)}.`);
     else if (this.#covered) announce(`Pass the device to ${scene.names[this.#mover]}.`);
     else if (scene.turn) announce(`${this.#prompt(scene)} ${this.skin.situation(scene)}`);
-    else if (!this.#paused && !dialog.open) void this.#moveByItself();
+    else if (!this.#paused && !dialog.open) void this.#moveByItself(standIn);
   }
 
-  /** Think, show the move, then make it, unless something changes meanwhile. */
-  async #moveByItself() {
-    const [epoch, { match, computers }] = [this.#epoch, this.session];
-    const [seat, computer] = [this.#mover, computers[this.#mover]];
+  /** Think, show the move, then make it, unless something changes meanwhile. @param {Computer} [standIn] */
+  async #moveByItself(standIn) {
+    const { signal } = this.#plan;
     const wait = async (/** @type {number} */ milliseconds) => {
       await new Promise((resolve) => setTimeout(resolve, paced(milliseconds)));
-      return epoch === this.#epoch;
+      return !signal.aborted;
     };
     if (!(await wait(this.stories.at(-1)?.alarm ? ALARM_TIME : 0.7 * this.skin.beat))) return;
-    const view = match.view();
-    const reply = computer && (await consult(computer, this.game, (bot) => bot.act(view)));
-    if (epoch !== this.#epoch) return;
-    if (reply) computers[seat] = reply.from;
-    const move = reply?.answer ?? match.legalMoves()[0];
+    let move;
+    try {
+      move = await this.#think(signal, standIn);
+    } catch (error) {
+      if (!signal.aborted) this.#fail(reasonOf(error));
+      return;
+    }
+    if (signal.aborted) return;
     if (paced(1) > 0) {
       this.#intended = move;
       this.#draw();
       if (!(await wait(this.skin.beat))) return;
     }
     this.#play(move);
+  }
+
+  /** The move of a computer, or a person's forced one. @param {AbortSignal} signal @param {Computer} [standIn] */
+  async #think(signal, standIn) {
+    const [{ match, computers }, seat] = [this.session, this.#mover];
+    const [computer, view] = [standIn ?? computers[seat], match.view()];
+    if (!computer) return match.legalMoves()[0];
+    if (isServed(computer)) return servedMove(computer, match, signal);
+    const { answer, from } = await consult(computer, this.game, (bot) => bot.act(view));
+    if (!standIn && !signal.aborted) computers[seat] = from;
+    return answer;
+  }
+
+  /** @param {string} reason */
+  #fail(reason) {
+    this.#failure = reason;
+    announce(`${this.session.match.names[this.#mover]} cannot move. ${reason}`);
+    this.#draw();
+    document.querySelector(".stalled")?.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {Json} move */
@@ -167,13 +195,13 @@ export class Table {
   }
 
   async #toggleHints() {
-    const [epoch, { game }, { match, round }] = [this.#epoch, this, this.session];
+    const [{ signal }, { game }, { match, round }] = [this.#plan, this, this.session];
     if (this.#hints) {
       this.#hints = null;
     } else if (this.#scene().turn) {
       const view = match.view();
       const { answer, from } = await consult(adviserFor(game), game, (bot) => bot.rank(view));
-      if (epoch !== this.#epoch) return;
+      if (signal.aborted) return;
       this.#hints = { label: labelOf(from), ranking: answer.slice(0, HINTS_SHOWN) };
       const best = this.skin.advice(game, round.state, answer[0].move, match.names);
       announce(`${labelOf(from)} suggests: ${best}.`);
@@ -185,7 +213,9 @@ export class Table {
   /** @param {Scene<any, any>} scene */
   #prompt(scene) {
     const name = scene.names[this.#mover];
-    if (!scene.turn) return this.#paused ? "Paused." : `${name} is playing…`;
+    const computer = this.session.computers[this.#mover];
+    const doing = computer && isServed(computer) && !this.#intended ? "thinking" : "playing";
+    if (!scene.turn) return this.#paused ? "Paused." : `${name} is ${doing}…`;
     const whose = this.session.people.length === 1 ? "Your" : `${name}’s`;
     return `${whose} turn. ${this.skin.prompt(scene)}`;
   }
@@ -221,6 +251,22 @@ export class Table {
         h("h2", {}, `Pass the device to ${name}`),
         h("p", {}, "The cards stay covered until they are ready."),
         button("reveal", `Show ${name}’s cards`, reveal, next),
+      );
+    }
+    if (this.#failure) {
+      const letGreedy = () => this.#advance({ bot: "greedy", level: BEST });
+      return h(
+        `div.paper.stalled.seat-${this.#mover}`,
+        {},
+        h("h2", {}, `${scene.names[this.#mover]} cannot move`),
+        h("p.reason", {}, this.#failure),
+        h(
+          "div.row",
+          {},
+          button("retry", "Try again", () => this.#advance(), next),
+          button("stand-in", "Let Greedy make this move", letGreedy),
+        ),
+        h("p.note", {}, "The match is safe. Options can give the seat to another computer."),
       );
     }
     const [prompt, latest] = [this.#refusal || this.#prompt(scene), this.stories.at(-1)];

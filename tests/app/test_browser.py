@@ -1,8 +1,6 @@
 """The browser edition, as `--format site` writes it, in a real Chromium."""
 
 import json
-import signal
-import subprocess
 import sys
 
 import pytest
@@ -53,21 +51,5 @@ def test_keyboard_screen_reader_and_phone(drive):
     drive("page_access")
 
 
-def test_play_web_serves_the_chosen_bot_until_ctrl_c(drive, site):
-    arguments = ["play", site / "sprinter.safetensors", "--web", "--port", "0", "--no-browser"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "pm_app", *arguments],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        # A shell that runs the tests in the background has them ignore Ctrl-C.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as server:
-        try:
-            url = next(line for line in server.stdout if line.startswith("Play at")).split()[2]
-            assert url.startswith("http://127.0.0.1:")
-            drive("page_served", URL=url)
-            server.send_signal(signal.SIGINT)
-            assert (server.wait(60), server.stdout.read()) == (0, "")
-        finally:
-            server.kill()
+def test_served_bots_play_fail_and_come_back(drive):
+    drive("page_served", PYTHON=sys.executable)

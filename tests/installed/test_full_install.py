@@ -57,7 +57,8 @@ def evaluates_exports_and_serves(user, command, bot):
             page = build_opener(ProxyHandler({})).open(url, timeout=30).read()
         finally:
             server.terminate()
-    assert page == (user.folder / "site" / "index.html").read_bytes()
+    exported = (user.folder / "site" / "index.html").read_bytes()
+    assert page.replace(b" connect-src 'self';", b"") == exported
 
 
 def test_the_base_install_plays_without_torch(home, sources, tmp_path):

@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 
 export const PHONE = { viewport: { width: 390, height: 780 }, hasTouch: true };
@@ -91,6 +92,18 @@ export function playOn(page, presses = Infinity) {
       }
     }
   }, presses);
+}
+
+/** No accessibility fault that a machine can find, and nothing off the side of the screen. */
+export async function audit(page) {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const faults = await page.evaluate(async () => {
+    const { violations } = await window.axe.run({ resultTypes: ["violations"], preload: false });
+    const found = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
+    const { scrollWidth, clientWidth } = document.documentElement;
+    return scrollWidth > clientWidth ? [...found, `${scrollWidth} pixels wide`] : found;
+  });
+  assert.deepEqual(faults, []);
 }
 
 const TYPES = {

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import axe from "axe-core";
-import { DESKTOP, PHONE, control, leave, playOn, setUp, yourTurn } from "./browser.js";
+import { DESKTOP, PHONE, audit, control, leave, playOn, setUp, yourTurn } from "./browser.js";
 import { CHAMPION, GREEDY, PERSON, deal, open, textOf, textsOf } from "./site.js";
 
 const focused = (page) => page.evaluate(() => document.activeElement.dataset.key);
@@ -54,18 +53,6 @@ test("Number Stacks by keyboard alone", async () => {
   assert.match(await textOf(page, "[role=log]"), /Player 1 (kept|put) \d+/);
   await leave(page);
 });
-
-/** No accessibility fault that a machine can find, and nothing off the side of the screen. */
-async function audit(page) {
-  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
-  const faults = await page.evaluate(async () => {
-    const { violations } = await window.axe.run({ resultTypes: ["violations"], preload: false });
-    const found = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
-    const { scrollWidth, clientWidth } = document.documentElement;
-    return scrollWidth > clientWidth ? [...found, `${scrollWidth} pixels wide`] : found;
-  });
-  assert.deepEqual(faults, []);
-}
 
 test("Plus & Minus passes an audit on a phone", async () => {
   const page = await open(PHONE);

@@ -10,15 +10,15 @@ export const [PERSON, CHAMPION, GREEDY] = ["person", "champion champion", "champ
 /** Every card busts at start, so nothing ever moves and every game is a tie. */
 export const TIES = 'games = 2\nhand_size = 1\npieces = 1\ntarget = 5\n[pack]\n"+9" = 3';
 
-const browser = await launch();
+export const browser = await launch();
 after(() => browser.close());
-const url = process.env.URL ?? `${(await host(SITE)).url}games/`;
+const siteUrl = `${(await host(SITE)).url}games/`;
 
 export const sampleText = (name) =>
   readFileSync(new URL(`../samples/${name}`, import.meta.url), "utf8");
 
 /** The page once it has started, by default with instant computers. */
-export async function open(settings = {}) {
+export async function open({ url = siteUrl, ...settings } = {}) {
   const page = await visit(browser, url, { storage: options(), ...settings });
   await page.locator(".setup, .table").waitFor();
   return page;

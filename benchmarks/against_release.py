@@ -39,7 +39,9 @@ def main():
         for name, arguments in list(STARTS.items())[1:]:
             for kind, cached in (("first start", False), ("later start", True)):
                 if wanted(label := f"{kind}: {name}"):
-                    old, new = (partial(starts_a_second, t, arguments, cached) for t in (then, ROOT))
+                    old, new = (
+                        partial(starts_a_second, t, arguments, cached) for t in (then, ROOT)
+                    )
                     if cached:
                         old(), new()
                     compare(label, old, new, options.rounds if cached else 3)

@@ -91,7 +91,11 @@ def main():
     theirs, lengths = open_spiel_playouts()
     print("| work, and the target | peer | ours | ratio |\n|---|---|---|---|")
     for label, *pair in [
-        ("deals: a torch copy, then the built-in champion; at most 3×", arena(torch_champion()), arena("champion")),
+        (
+            "deals: a torch copy, then the built-in champion; at most 3×",
+            arena(torch_champion()),
+            arena("champion"),
+        ),
         ("steps: `act` by views, then `actions`; 50×", champion_steps(False), champion_steps(True)),
         ("playouts: `crazy_eights`, then a batch; 50×", theirs, our_playouts()),
     ]:
@@ -101,7 +105,11 @@ def main():
     with checked_out() as then, timer(then) as old, timer() as new:
         for label, peer, ours in [
             ("copies: the release's `deepcopy`, then `clone`; 10×", "deepcopy", "clone"),
-            ("steps: the release's `SyncVectorEnv`, then ours; 100×", "SyncVectorEnv", "native vector"),
+            (
+                "steps: the release's `SyncVectorEnv`, then ours; 100×",
+                "SyncVectorEnv",
+                "native vector",
+            ),
         ]:
             compare(label, partial(old, peer), partial(new, ours), rounds)
     print(f"A playout of `crazy_eights` had {np.mean(lengths):.0f} moves, and ours at most 22.")

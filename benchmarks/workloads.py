@@ -87,7 +87,9 @@ def vector(name, size):
 
     def work():
         nonlocal info
-        masks = info["action_mask"] if "action_mask" in info else np.array(envs.call("action_masks"))
+        masks = (
+            info["action_mask"] if "action_mask" in info else np.array(envs.call("action_masks"))
+        )
         info = envs.step((rng.random(masks.shape, np.float32) + masks).argmax(axis=1))[-1]
         return size
 

@@ -14,7 +14,7 @@ from arena_tools import write_bot
 from pm_agents.bots import champions
 from pm_agents.network.botfile import BotFile
 from pm_app.web import folder
-from pm_app.web.server import Server
+from pm_app.web.serving.server import Server
 from pm_env import InputError
 from pm_env.registry import make_game
 from settings import SAMPLES

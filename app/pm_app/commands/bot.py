@@ -1,5 +1,6 @@
 """`pm-env bot`."""
 
+import contextlib
 import os
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -49,9 +50,9 @@ def bot(
     {"error": ...}. Each view names its own game, so --game, --players and --rules are only needed
     to say what a .zip was trained on.
     """
-    from pm_agents.arena.protocol import serve
-    from pm_env.chance import check_seed
-    from pm_env.errors import InputError
+    from pm_agents.bots import serve
+    from pm_env import InputError
+    from pm_env.core import check_seed
     from pm_env.registry import make_game
 
     if not http and (port is not None or allow_origin):
@@ -64,13 +65,16 @@ def bot(
     if http:
         _serve_http(player, rank, DEFAULT_PORT if port is None else port, allow_origin or [])
     else:
-        serve(player, sys.stdin.buffer, sys.stdout.buffer, rank)
+        replies = sys.stdout.buffer
+        # What a user's policy prints must not be taken for a move.
+        with contextlib.redirect_stdout(sys.stderr):
+            serve(player, sys.stdin.buffer, replies, rank)
 
 
 def _serve_http(player: "Bot", rank: bool, port: int, typed_origins: list[str]) -> None:
-    from pm_app.web.origins import read_origin
-    from pm_app.web.served_bot import ServedBot
-    from pm_app.web.server import Server
+    from pm_app.web.serving.origins import read_origin
+    from pm_app.web.serving.served_bot import ServedBot
+    from pm_app.web.serving.server import Server
 
     origins = sorted(set(map(read_origin, typed_origins)))
     server = Server({}, port, {"": ServedBot(player, rank)}, origins)

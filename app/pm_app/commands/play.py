@@ -12,7 +12,7 @@ from pm_app.commands.options import GameOption, PlayersOption, RulesOption, Seed
 
 if TYPE_CHECKING:
     from pm_app.web.exportable import Exportable
-    from pm_app.web.served_page import Hosted
+    from pm_app.web.serving.served_page import Hosted
 
 # The page offers these whether or not they are named.
 ALWAYS_SERVED = ("master", "rollout")
@@ -51,8 +51,8 @@ def play(
 
     specs = bots or []
     if web:
-        from pm_agents.arena.entrants import is_zip
-        from pm_app.web.served_page import page_server
+        from pm_agents.bots import is_zip
+        from pm_app.web.serving.served_page import page_server
 
         # A .zip does not say what it was trained on, so it needs these.
         setting = {"game": game, "players": players, "rules": rules}
@@ -91,10 +91,10 @@ def _for_page(
     spec: str, game: str | None, players: int | None, rules: str | None, trust_zip: bool
 ) -> "Exportable | Hosted":
     """The bot as the page can run it, or else as the server can."""
-    from pm_agents.arena.entrants import is_zip
+    from pm_agents.bots import is_zip
     from pm_app.web import exportable
-    from pm_app.web.served_page import Hosted
-    from pm_env.errors import InputError
+    from pm_app.web.serving.served_page import Hosted
+    from pm_env import InputError
 
     # If it is no bot at all, loading it will say why.
     with contextlib.suppress(InputError):

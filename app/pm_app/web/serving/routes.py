@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from http import HTTPStatus
 
-from pm_app.web.limits import Allowance, Limits
-from pm_app.web.origins import preflight
-from pm_app.web.replies import RETRY_SOON, Reply, RequestError, file_reply
-from pm_app.web.served_bot import Question, ServedBot
-from pm_env.errors import brief
+from pm_app.web.serving.limits import Allowance, Limits
+from pm_app.web.serving.origins import preflight
+from pm_app.web.serving.replies import RETRY_SOON, Reply, RequestError, file_reply
+from pm_app.web.serving.served_bot import Question, ServedBot
+from pm_env.io import brief
 
 _BOT_ROUTES = "POST a view to /act or /rank, or a game to /check"
 

@@ -13,13 +13,13 @@ from socketserver import ThreadingTCPServer
 from sys import platform
 from typing import Any
 
-from pm_app.web.handler import Handler
-from pm_app.web.limits import Limits
-from pm_app.web.replies import RETRY_SOON, RequestError
-from pm_app.web.routes import Routes
-from pm_app.web.served_bot import ServedBot
-from pm_env.errors import InputError
-from pm_env.schema import bounded
+from pm_app.web.serving.handler import Handler
+from pm_app.web.serving.limits import Limits
+from pm_app.web.serving.replies import RETRY_SOON, RequestError
+from pm_app.web.serving.routes import Routes
+from pm_app.web.serving.served_bot import ServedBot
+from pm_env import InputError
+from pm_env.io import bounded
 
 HOST = "127.0.0.1"
 

@@ -9,12 +9,12 @@ from http.server import BaseHTTPRequestHandler
 from typing import Any
 from urllib.parse import unquote
 
-from pm_app.web.incoming import TimedStream, read_body
-from pm_app.web.limits import Limits
-from pm_app.web.origins import admit
-from pm_app.web.replies import Reply, RequestError
-from pm_app.web.routes import Routes
-from pm_app.web.served_bot import Question
+from pm_app.web.serving.incoming import TimedStream, read_body
+from pm_app.web.serving.limits import Limits
+from pm_app.web.serving.origins import admit
+from pm_app.web.serving.replies import Reply, RequestError
+from pm_app.web.serving.routes import Routes
+from pm_app.web.serving.served_bot import Question
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -18,10 +18,10 @@ import pm_agents
 from arena_tools import PYTHON, write_bot, write_module
 from pm_app.commands.bots import load_bot
 from pm_app.web import bundle, exportable
-from pm_app.web.limits import Limits
-from pm_app.web.origins import read_origin
-from pm_app.web.served_bot import ServedBot
-from pm_app.web.server import Server
+from pm_app.web.serving.limits import Limits
+from pm_app.web.serving.origins import read_origin
+from pm_app.web.serving.served_bot import ServedBot
+from pm_app.web.serving.server import Server
 from settings import ROOT, SAMPLES
 
 VIEW = (SAMPLES / "view-plus_minus.json").read_bytes()
@@ -108,7 +108,7 @@ class Gated:
     def __init__(self):
         self.asked, self.may_move, self.calls = threading.Event(), threading.Event(), []
 
-    def _check(self, game):
+    def check(self, game):
         pass
 
     def act(self, view):

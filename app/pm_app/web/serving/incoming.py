@@ -8,7 +8,7 @@ from email.message import Message
 from http import HTTPStatus
 from typing import Any
 
-from pm_app.web.replies import RequestError
+from pm_app.web.serving.replies import RequestError
 
 _CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,16})[ \t]*(;.*)?\r\n")
 _LONGEST_CHUNK_LINE = 1024

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from http import HTTPStatus
 
-from pm_agents.bot import Bot, read_turn
-from pm_app.web.replies import RETRY_SOON, Reply, RequestError, json_reply
-from pm_env.errors import InputError
-from pm_env.files import decode, parse_json
-from pm_env.game import AnyGame
+from pm_agents import Bot
+from pm_agents.bots import read_turn
+from pm_app.web.serving.replies import RETRY_SOON, Reply, RequestError, json_reply
+from pm_env import InputError
+from pm_env.core import Game
+from pm_env.io import Json, Schema, Whole, decode, parse_json
 from pm_env.registry import make_game
-from pm_env.schema import Json, Schema, Whole
 
 _LONGEST_FAULT = 400
 
@@ -38,7 +38,7 @@ class _Setting(Schema):
     players: Whole = 2
     rules: Json | str | None = None
 
-    def settled(self) -> AnyGame:
+    def settled(self) -> Game:
         # `make_game` would take a string for a path, and a client may not have our files read.
         rules = {"variant": self.rules} if isinstance(self.rules, str) else self.rules
         return make_game(self.game, self.players, rules)
@@ -53,7 +53,7 @@ class ServedBot:
             "": self._rank if ranks_by_default else self._act,
             "act": self._act,
             "rank": self._rank,
-            "check": self._check,
+            "check": self._can_play,
         }
 
     def describe(self) -> Reply:
@@ -65,7 +65,7 @@ class ServedBot:
     def _rank(self, question: Question) -> Reply:
         return self._answer_view(question, self._bot.rank)
 
-    def _check(self, question: Question) -> Reply:
+    def _can_play(self, question: Question) -> Reply:
         with _refused_as(HTTPStatus.UNPROCESSABLE_ENTITY):
             game = _Setting.parse(question.json()).settled()
         with self._turn(question):
@@ -82,9 +82,9 @@ class ServedBot:
                 raise RequestError(HTTPStatus.UNPROCESSABLE_ENTITY, reason)
             return json_reply(ask(view))
 
-    def _misfit(self, game: AnyGame) -> str | None:
+    def _misfit(self, game: Game) -> str | None:
         try:
-            self._bot._check(game)
+            self._bot.check(game)
         except InputError as error:
             return str(error)
         return None

@@ -4,7 +4,7 @@ import threading
 import time
 from dataclasses import dataclass
 
-from pm_env.files import MAX_BYTES
+from pm_env.io import MAX_BYTES
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ from email.message import Message
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
-from pm_app.web.replies import Reply, RequestError
-from pm_env.errors import InputError, brief
+from pm_app.web.serving.replies import Reply, RequestError
+from pm_env import InputError
+from pm_env.io import brief
 
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]+)?", re.IGNORECASE)
 _HOSTNAME = re.compile(r"[\w.-]+|[0-9a-f:]+", re.ASCII)

@@ -4,12 +4,12 @@ import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from pm_agents.bot import Bot
+from pm_agents import Bot
 from pm_app.web import bundle, exportable
 from pm_app.web.exportable import Exportable
-from pm_app.web.served_bot import ServedBot
-from pm_app.web.server import Server
-from pm_env.game import AnyGame
+from pm_app.web.serving.served_bot import ServedBot
+from pm_app.web.serving.server import Server
+from pm_env.core import Game
 
 _POLICY = b"default-src 'none';"
 _LONGEST_NAME = 48
@@ -20,7 +20,7 @@ class Hosted:
     """A bot that stays in Python, and a game that it can play."""
 
     bot: Bot
-    game: AnyGame
+    game: Game
 
 
 def page_server(chosen: Sequence[Exportable | Hosted], always: Sequence[Bot], port: int) -> Server:

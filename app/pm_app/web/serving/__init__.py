@@ -1,0 +1,1 @@
+"""Serving bots and the page over HTTP, to this machine alone."""

@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 RUN := runs/$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: bot test lint cluster ecosystem installed
+.PHONY: bot test quick generated lint cluster ecosystem installed
 
 bot: $(VENV)/train.stamp
 	$(BIN)/pm-env train --minutes 1 --out $(RUN)
@@ -13,6 +13,13 @@ bot: $(VENV)/train.stamp
 
 test: $(VENV)/dev.stamp node_modules/.stamp
 	$(BIN)/python -m pytest -n 2
+
+quick: $(VENV)/dev.stamp
+	$(BIN)/python -m pytest -n 2 -m "not slow"
+
+# The files that follow from Python's tables. Tests check that they are current.
+generated: $(VENV)/dev.stamp
+	$(BIN)/python tests/support/doc_tables.py
 
 lint: $(VENV)/dev.stamp node_modules/.stamp
 	$(BIN)/ruff check .

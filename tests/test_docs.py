@@ -56,8 +56,9 @@ def test_links_lead_to_files_and_headings(page):
 def test_field_tables_are_those_of_the_code(game):
     text = read(doc_tables.page_of(game))
     layouts = [found[2] for found in doc_tables.TABLE.finditer(text)]
-    assert layouts == ["observation", "hidden", "move_features"]
-    assert text == doc_tables.refreshed(game), "run python tests/support/doc_tables.py"
+    history = ["history"] if GAMES[game].fields.history else []
+    assert layouts == ["observation", *history, "hidden", "move_features"]
+    assert text == doc_tables.refreshed(game), "run make generated"
 
 
 @every_game

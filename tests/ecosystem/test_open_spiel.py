@@ -106,3 +106,21 @@ def test_other_games_and_rewards_are_refused():
         state_from_view(env.view())
     with pytest.raises(pm_env.InputError, match="unknown reward"):
         load("reward=score")
+
+
+def test_the_information_state_tensor_tells_apart_just_what_the_string_does():
+    game, rng, pairs = load("rules=mini"), np.random.default_rng(0), set()
+    for _ in range(400):
+        for state in random_states(game, rng):
+            if state.current_player() >= 0:
+                pairs.add(
+                    (state.information_state_string(), tuple(state.information_state_tensor()))
+                )
+    # A tensor starts from the observer, so it leaves out which seat that is.
+    for seat in ("seat 0", "seat 1"):
+        strings, tensors = zip(*(pair for pair in pairs if pair[0].startswith(seat)), strict=True)
+        assert len(set(strings)) == len(set(tensors)) == len(strings) > 300
+    assert (
+        game.information_state_tensor_size()
+        == pm_env.make(rules="mini", version=1).game.observation.size
+    )

@@ -1,4 +1,4 @@
-"""The field tables on the games' pages. To refresh them: python tests/support/doc_tables.py"""
+"""The field tables on the games' pages. To refresh them: make generated"""
 
 import re
 
@@ -28,7 +28,10 @@ def page_of(name):
 
 
 def refreshed(name):
-    game, text = make_game(name), page_of(name).read_text(encoding="utf-8")
+    game, text = (
+        make_game(name, version=len(GAMES[name].versions) - 1),
+        page_of(name).read_text(encoding="utf-8"),
+    )
     return TABLE.sub(lambda found: found[1] + table(getattr(game, found[2])) + found[3], text)
 
 

@@ -22,7 +22,7 @@ _EXTRAS = {
     **dict.fromkeys(
         ["torch", "sb3_contrib", "stable_baselines3", "tensorboard", "filelock"], "train"
     ),
-    "onnx": "onnx",
+    **dict.fromkeys(["onnx", "onnxruntime"], "onnx"),
     "ray": "ray",
 }
 

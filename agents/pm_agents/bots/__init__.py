@@ -4,27 +4,48 @@ from pm_agents.bots import champions
 from pm_agents.bots.baselines import deals_of_rollout
 from pm_agents.bots.bot import Bot, read_turn
 from pm_agents.bots.catalogue import NAMES, Entrant, is_zip, load, relocated
-from pm_agents.bots.champions import LEVELS, champion_path
+from pm_agents.bots.champions import LEVELS, Champion, champion_path
+from pm_agents.bots.imported import ImportedBot
+from pm_agents.bots.onnx_bot import OnnxBot, OnnxPolicy
+from pm_agents.bots.onnx_file import MAX_ONNX_BYTES
+from pm_agents.bots.onnx_inputs import UNKNOWN_ORIGIN
 from pm_agents.bots.outside import DEFAULT_TIMEOUT, OutsideBot, ProgramBot
-from pm_agents.bots.policy_bot import NetworkBot
+from pm_agents.bots.policy_bot import NetworkBot, SinglePolicyBot
 from pm_agents.bots.protocol import serve
-from pm_agents.bots.user_policy import from_policy
+from pm_agents.bots.user_policy import (
+    INPUT_NAMES,
+    UserPolicy,
+    evaluating,
+    from_policy,
+    named_inputs,
+)
 
 __all__ = [
     "DEFAULT_TIMEOUT",
+    "INPUT_NAMES",
     "LEVELS",
+    "MAX_ONNX_BYTES",
     "NAMES",
+    "UNKNOWN_ORIGIN",
     "Bot",
+    "Champion",
     "Entrant",
+    "ImportedBot",
     "NetworkBot",
+    "OnnxBot",
+    "OnnxPolicy",
     "OutsideBot",
     "ProgramBot",
+    "SinglePolicyBot",
+    "UserPolicy",
     "champion_path",
     "champions",
     "deals_of_rollout",
+    "evaluating",
     "from_policy",
     "is_zip",
     "load",
+    "named_inputs",
     "read_turn",
     "relocated",
     "serve",

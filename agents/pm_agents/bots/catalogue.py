@@ -13,6 +13,7 @@ from pm_agents.bots.bot import Bot
 from pm_agents.bots.champions import LEVELS, Champion
 from pm_agents.bots.imported import ImportedBot
 from pm_agents.bots.master import DEFAULT_BUDGET, MAX_BUDGET, Master
+from pm_agents.bots.onnx_bot import OnnxBot
 from pm_agents.bots.outside import (
     DEFAULT_TIMEOUT,
     HostedFunction,
@@ -121,6 +122,8 @@ def _from_file(spec: str, seed: int | None) -> Bot:
         )
     if spec.replace("-", "_").isidentifier() and not Path(spec).exists():
         raise unknown("bot", spec, NAMES)
+    if spec.lower().endswith(".onnx"):
+        return OnnxBot.load(spec, seed)
     path = os.path.expanduser(spec)  # noqa: PTH111
     return NetworkBot(spec, BotFile.load(path).network, seed=seed)
 

@@ -1,12 +1,13 @@
 """Bot files, and running their networks without torch."""
 
-from pm_agents.network.architecture import Architecture
+from pm_agents.network.architecture import HEADS, Architecture
 from pm_agents.network.botfile import FILE_NAME, METADATA_KEY, BotFile, read_metadata
 from pm_agents.network.inference import Network
 from pm_agents.network.perceptron import save_perceptron
 
 __all__ = [
     "FILE_NAME",
+    "HEADS",
     "METADATA_KEY",
     "Architecture",
     "BotFile",

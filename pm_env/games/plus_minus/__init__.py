@@ -1,7 +1,7 @@
 """Plus & Minus."""
 
 from pm_env.games.plus_minus.game import PlusMinus
-from pm_env.games.plus_minus.records import PackedRules, State
+from pm_env.games.plus_minus.records import NO_SQUARE, PackedRules, State
 from pm_env.games.plus_minus.rules import MAX_CARD, START
 
-__all__ = ["MAX_CARD", "START", "PackedRules", "PlusMinus", "State"]
+__all__ = ["MAX_CARD", "NO_SQUARE", "START", "PackedRules", "PlusMinus", "State"]

@@ -8,9 +8,11 @@ import onnxruntime
 
 from bot_tools import architecture_of, summary_size
 from pm_agents.bots.policy_bot import NetworkBot
+from pm_agents.network import Architecture
 from pm_agents.network.botfile import BotFile
 from pm_agents.network.inference import Network
 from pm_env.core import states
+from pm_env.registry import make_game
 from settings import is_over, random_play, started
 
 
@@ -33,14 +35,53 @@ def random_bot(game, scorer=True):
     else:
         widths = [game.observation.size, 32, 32, game.action_count]
         architecture = architecture_of(game, trunk=widths, activation="tanh")
+    return with_random_weights(game, architecture)
+
+
+def with_random_weights(game, architecture):
     rng, shapes = np.random.default_rng(0), architecture.shapes().items()
     tensors = {name: rng.normal(size=shape) * 2 / shape[-1] ** 0.5 for name, shape in shapes}
     return BotFile(Network(game, architecture, tensors))
 
 
+def recalling_bot():
+    """It reads `moves`, and has both heads."""
+    game = make_game(rules="mini", version=1)
+    read, hidden = ["moves", "hand", "unseen"], ["other_hands", "home_now"]
+    size = len(game.observation.columns(read))
+    architecture = Architecture(
+        observation=read,
+        hidden=hidden,
+        trunk=[size, 8, game.action_count],
+        value=[size, 4, game.players],
+        belief=[size, len(game.hidden.columns(hidden))],
+    )
+    return with_random_weights(game, architecture)
+
+
+def with_top_card(view):
+    if not view.get("played"):
+        return view
+    kept = {key: view[key] for key in view if key not in ("played", "moves")}
+    return kept | {"top_card": view["played"][-1]}
+
+
+def with_gaps(views):
+    """Views of version 1, of which some lack their first moves, all moves, or all but the top."""
+    views = list(views)
+    views[1::5] = map(with_top_card, views[1::5])
+    views[2::5] = [view | {"moves": view["moves"][-2:]} for view in views[2::5]]
+    views[3::5] = [{key: view[key] for key in view if key != "moves"} for view in views[3::5]]
+    return views
+
+
 def ranked(network, views, temperature=0.0):
+    return chances_by_rank(NetworkBot("bot", network, temperature), views)
+
+
+def chances_by_rank(bot, views):
     """(views, actions): the probabilities that `bot.rank` gives."""
-    game, bot = network.game, NetworkBot("bot", network, temperature)
+    game = bot.trained_game
     chances = np.zeros((len(views), game.action_count))
     for row, view in zip(chances, views, strict=True):
         state, ranking = game.notation.read_view(view)[0], bot.rank(view)
@@ -60,6 +101,17 @@ def description_of(session):
     return json.loads(session.get_modelmeta().custom_metadata_map["pm_env"])
 
 
+def described(path):
+    return description_of(open_session(path))
+
+
+def value_in(view, name):
+    if name == "origins":
+        squares = [-1 if move["from"] is None else move["from"] for move in view.get("moves", [])]
+        return [-2] * (len(view.get("played", [])) - len(squares)) + squares
+    return [view["top_card"]] if name == "played" and "top_card" in view else view[name]
+
+
 def feeds(inputs, views):
     """Each input is the view's key of the same name, padded."""
     arrays = {}
@@ -67,7 +119,7 @@ def feeds(inputs, views):
         name = each["name"]
         array = arrays[name] = np.full((len(views), *each["shape"]), each["padding"] or 0, np.int32)
         for row, view in enumerate(views):
-            value = [view["top_card"]] if name == "played" and "top_card" in view else view[name]
+            value = value_in(view, name)
             if array.ndim == 1:
                 array[row] = value == "face_down" if name == "source" else value
             elif array.ndim == 2:
@@ -87,6 +139,14 @@ def run(session, arrays, batch=250):
     ]
     names = [output.name for output in session.get_outputs()]
     return dict(zip(names, map(np.concatenate, zip(*parts, strict=True)), strict=True))
+
+
+def on_the_web(node, folder, views):
+    """The probabilities that onnxruntime-web gets from the folder's bot.onnx."""
+    for name, array in feeds(described(folder / "bot.onnx")["inputs"], views).items():
+        array.tofile(folder / name)
+    node("tests/js/onnx_web.mjs", folder, len(views))
+    return np.fromfile(folder / "probabilities", np.float32).reshape(len(views), -1)
 
 
 def ask(path, views):

@@ -1,6 +1,8 @@
 """The ONNX export, in onnxruntime and onnxruntime-web."""
 
 import copy
+import json
+import re
 import subprocess
 import sys
 
@@ -10,12 +12,26 @@ import pytest
 
 from bot_tools import masks
 from move_rows import move_rows
-from onnx_tools import ask, description_of, feeds, open_session, random_bot, ranked, real_views, run
+from onnx_tools import (
+    ask,
+    described,
+    description_of,
+    feeds,
+    on_the_web,
+    open_session,
+    random_bot,
+    ranked,
+    real_views,
+    recalling_bot,
+    run,
+    with_gaps,
+    with_top_card,
+)
 from pm_agents.bots.champions import champion_path
 from pm_agents.bots.policy_bot import NetworkBot
 from pm_agents.network.botfile import BotFile
-from pm_env import InputError
-from pm_env.core import states
+from pm_env import Batch, InputError
+from pm_env.core import Field, states
 from pm_env.games.plus_minus.game import PlusMinus
 from pm_env.registry import make_game
 from pm_train.onnx_export import build_model, encoding_of, export_onnx
@@ -54,12 +70,6 @@ def game_for(setting):
     return make_game(options.pop("game", None), **options)
 
 
-def with_top_card(view):
-    if not view.get("played"):
-        return view
-    return {key: view[key] for key in view if key != "played"} | {"top_card": view["played"][-1]}
-
-
 def exported(folder, bot_file, **options):
     export_onnx(bot_file, folder / "bot.onnx", **options)
     return folder / "bot.onnx"
@@ -83,11 +93,8 @@ def test_exported_onnx_agrees_with_the_bot_on_10000_positions(name, bot_for, tmp
     assert np.abs(run(session, arrays)["probabilities"] - expected).max() < TOLERANCE
     assert expected.max(axis=1).min() < 0.6, "the bot must have had real choices"
 
-    for name, array in arrays.items():
-        array.tofile(tmp_path / name)
-    request.getfixturevalue("node")("tests/js/onnx_web.mjs", tmp_path, len(views))
-    on_the_web = np.fromfile(tmp_path / "probabilities", np.float32).reshape(expected.shape)
-    assert np.abs(on_the_web - expected).max() < TOLERANCE
+    found = on_the_web(request.getfixturevalue("node"), tmp_path, views)
+    assert np.abs(found - expected).max() < TOLERANCE
 
 
 @pytest.mark.parametrize("name", MORE_SETTINGS)
@@ -96,19 +103,19 @@ def test_every_field_and_move_matches_the_engine(name):
     game, views = game_for(setting), real_views(setting, 240)[:: 8 if "limits" in name else 1]
     views[1::3] = map(with_top_card, views[1::3])
     encoding, actions = encoding_of(game), game.action_count
-    seen, described = game.observation, game.move_features
+    seen, features = game.observation, game.move_features
     outputs = {
         "possible": (encoding.possible, [], ""),
         "legal": (encoding.legal, [actions], ""),
         "seen": (observation_vector(encoding, seen, list(seen.slices)), [seen.size], ""),
         "described": (
-            move_vectors(encoding, described, list(described.slices)),
-            [actions, described.size],
+            move_vectors(encoding, features, list(features.slices)),
+            [actions, features.size],
             "",
         ),
     }
     session = open_session(build_model(encoding, outputs).SerializeToString())
-    found = run(session, feeds([each._asdict() for each in encoding.inputs], views))
+    found = run(session, feeds([each.described() for each in encoding.inputs], views))
 
     positions = np.concatenate([game.notation.read_view(view)[0] for view in views])
     legal = masks(game, positions)
@@ -118,7 +125,7 @@ def test_every_field_and_move_matches_the_engine(name):
     rows = np.concatenate([move_rows(game, positions[row : row + 1]) for row in range(len(views))])
     for layout, ours, engines in (
         (seen, found["seen"], observations),
-        (described, found["described"][legal], rows),
+        (features, found["described"][legal], rows),
     ):
         for field, values in layout.split(ours).items():
             wanted = layout.split(engines)[field]
@@ -137,6 +144,78 @@ def test_outputs_give_the_bots_moves(name, scorer, temperature, tmp_path):
         wanted = states.legal_moves(game, game.notation.read_view(view)[0])
         assert moves[legal].tolist() == [as_numbers(move) for move in wanted]
         assert (moves[~legal] == -1).all()
+
+
+def batch_of(game, views):
+    tables = [game.notation.read_view(view)[0] for view in views]
+    return Batch.holding(game, np.concatenate(tables, dtype=game.state_dtype))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["plus_minus-standard", "plus_minus-3p", "plus_minus-limits"])
+def test_the_history_matches_the_engine_with_unknown_and_forgotten_turns(name):
+    setting = MORE_SETTINGS[name] | {"version": 1}
+    game, views = game_for(setting), with_gaps(real_views(setting, 130))
+    encoding, expected = encoding_of(game), batch_of(game, views).inputs().history
+    encoding = encoding.for_reading([encoding.history])
+    outputs = {
+        "history": (encoding.history, expected.shape[1:], ""),
+        "possible": (encoding.possible, [], ""),
+    }
+    session = open_session(build_model(encoding, outputs).SerializeToString())
+    found = run(session, feeds([each.described() for each in encoding.inputs], views))
+    assert found["possible"].all()
+    np.testing.assert_allclose(found["history"], expected, atol=1e-6)
+
+
+def test_a_bot_file_with_moves_and_heads_exports_as_format_2(tmp_path):
+    bot_file, views = recalling_bot(), with_gaps(real_views({"rules": "mini", "version": 1}, 60))
+    path, network = exported(tmp_path, bot_file), bot_file.network
+    found, about = ask(path, views), described(path)
+    origins = about["inputs"][-1]
+    assert about["format_version"] == 2
+    assert (origins["name"], origins["shape"], origins["padding"]) == ("origins", [6], -2)
+    assert np.abs(found["probabilities"] - ranked(network, views)).max() < TOLERANCE
+    estimates = NetworkBot("bot", network).estimates(batch_of(network.game, views))
+    for head in ("value", "belief"):
+        np.testing.assert_allclose(found[head], estimates[head], atol=1e-5)
+
+
+def test_impossible_origins_get_no_move(tmp_path):
+    session = open_session(exported(tmp_path, recalling_bot()))
+    view = real_views({"rules": "mini", "version": 1}, 4)[3]
+    arrays = feeds(description_of(session)["inputs"], [view] * 4 + [with_top_card(view)])
+    for row, (turn, square) in enumerate([(0, 6), (0, -3), (3, 0), (0, 0)], 1):
+        arrays["origins"][row, turn] = square
+    found = run(session, arrays)
+    for output in ("legal", "value"):
+        assert found[output].any(axis=1).tolist() == [True, False, False, False, False]
+
+
+def test_an_old_bot_file_exports_the_same_after_fields_are_added_in_front(tmp_path, monkeypatch):
+    fields, extra = PlusMinus.fields, Field("extra", ("kinds",), "")
+    longer = fields._replace(
+        observation=(extra, *fields.observation), move_features=(extra, *fields.move_features)
+    )
+    monkeypatch.setattr(PlusMinus, "fields", longer)
+    bot_file = BotFile.load(SAMPLES / "bot-plus_minus-v1.safetensors")
+    assert bot_file.network.game.observation.slices["hand"].start > 0
+    recorded = json.loads((SAMPLES / "bot-plus_minus-v1-moves.json").read_text())
+    found = ask(exported(tmp_path, bot_file), [view for view, _, _ in recorded])
+    for (_, move, chance), chances, moves in zip(
+        recorded, found["probabilities"], found["moves"], strict=True
+    ):
+        assert moves[chances.argmax()].tolist() == as_numbers(move)
+        assert chances.max() == pytest.approx(chance, abs=TOLERANCE)
+
+
+def test_the_docs_list_the_operators_of_our_files(tmp_path):
+    bots = [random_bot(make_game("plus_minus")), recalling_bot()]
+    bots += [random_bot(make_game("stacks"), scorer) for scorer in (False, True)]
+    used = {node.op_type for bot in bots for node in onnx.load(exported(tmp_path, bot)).graph.node}
+    page = (ROOT / "docs" / "onnx.md").read_text(encoding="utf-8")
+    listed = page.partition("only these operators:")[2].partition(".")[0]
+    assert re.findall(r"`(\w+)`", listed) == sorted(used) and "TopK" not in used
 
 
 def as_numbers(move):
@@ -214,8 +293,8 @@ def test_the_file_pins_its_versions_and_describes_itself(tmp_path):
     session = open_session(tmp_path / "bot.onnx")
     description = description_of(session)
     for key, ports in (("inputs", session.get_inputs()), ("outputs", session.get_outputs())):
-        described = [(each["name"], ["batch", *each["shape"]]) for each in description[key]]
-        assert described == [(port.name, port.shape) for port in ports]
+        listed = [(each["name"], ["batch", *each["shape"]]) for each in description[key]]
+        assert listed == [(port.name, port.shape) for port in ports]
     assert len(set(description["actions"])) == game.action_count
     assert description["actions"][-1] == "play +20 and move nothing"
     assert (description["players"], description["strength"]) == (3, {"greedy": 0.5})

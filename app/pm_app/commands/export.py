@@ -8,6 +8,7 @@ import typer
 from pm_app.commands.options import GameOption, PlayersOption, RulesOption
 
 if TYPE_CHECKING:
+    from pm_agents.bots import SinglePolicyBot
     from pm_app.web.exportable import Exportable
 
 FORMATS = ("onnx", "js", "site")
@@ -18,7 +19,8 @@ def export(
         list[str],
         typer.Argument(
             metavar="BOT...",
-            help="champion, medium, easy, a bot file or a run folder. A site takes several.",
+            help="champion, medium, easy, a bot file, a run folder or FILE.py:BOT. "
+            "A site takes several.",
             show_default=False,
         ),
     ],
@@ -47,10 +49,12 @@ def export(
     format_name, out = choice("format", format_name, FORMATS), out.expanduser()
     if len(bots) > 1 and format_name != "site":
         raise InputError(f"--format {format_name} holds one bot, not {len(bots)}: export each")
-    found = [exportable.find(bot, game, players, rules) for bot in bots]
     if format_name == "onnx":
-        print(f"Wrote {out}: {_write_onnx(found[0], out)}")
-    elif format_name == "js":
+        bot = exportable.find_for_onnx(bots[0], game, players, rules)
+        print(f"Wrote {out}: {_write_onnx(bot, out)}")
+        return
+    found = [exportable.find(spec, game, players, rules) for spec in bots]
+    if format_name == "js":
         write_folder(out, bundle.package(found[0]))
         print(f"Wrote {out}. Import loadBot from its index.js; its README.md shows how.")
     else:
@@ -58,11 +62,17 @@ def export(
         print(f"Wrote {out}. Put it on any static host, or try: python -m http.server -d {out}")
 
 
-def _write_onnx(bot: "Exportable", out: Path) -> str:
-    """Write the bot's one network, and say what it plays."""
-    from pm_agents.bots import LEVELS
+def _write_onnx(bot: "Exportable | SinglePolicyBot", out: Path) -> str:
+    """Write the bot's one policy, and say what it plays."""
+    from pm_agents.bots import LEVELS, SinglePolicyBot
     from pm_env import InputError
+    from pm_train import export_onnx
 
+    if out.exists() and out.suffix.lower() != ".onnx":
+        raise InputError(f"{out} exists and is not an .onnx file: give another --out")
+    if isinstance(bot, SinglePolicyBot):
+        export_onnx(bot, out)
+        return str(bot.trained_game)
     if not bot.files:
         raise InputError(f"{bot.name} has no network for ONNX to hold: use --format js")
     if len(bot.files) > 1:
@@ -70,9 +80,5 @@ def _write_onnx(bot: "Exportable", out: Path) -> str:
             "an ONNX file holds one network: choose it with --game, --players and --rules, from "
             + "; ".join(map(str, bot.games))
         )
-    if out.exists() and out.suffix.lower() != ".onnx":
-        raise InputError(f"{out} exists and is not an .onnx file: give another --out")
-    from pm_train.onnx_export import export_onnx
-
     export_onnx(bot.files[0], out, temperature=LEVELS[bot.difficulty])
     return str(bot.games[0])

@@ -1,11 +1,12 @@
 """The bots that an export can hold, and why it cannot hold the others."""
 
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
-from pm_agents import NAMES
-from pm_agents.bots import champions
-from pm_agents.network import FILE_NAME, BotFile
+from pm_agents import NAMES, load
+from pm_agents.bots import Champion, ImportedBot, OnnxBot, SinglePolicyBot, champions
+from pm_agents.network import FILE_NAME, BotFile, Network
 from pm_env import InputError
 from pm_env.core import Game
 from pm_env.io import choice, plain_name, unknown
@@ -16,6 +17,10 @@ CHAMPION = "champion"
 PORTED = ("greedy", "random")
 
 _SERVE_IT = "serve it with `pm-env bot`"
+_ALREADY_ONNX = (
+    "it is an ONNX file already. Play it in JavaScript with loadOnnxBot, or serve it with "
+    "`pm-env bot --http`"
+)
 
 
 @dataclass(frozen=True)
@@ -35,27 +40,66 @@ def find(
     spec: str, game: str | None = None, players: int | None = None, rules: str | None = None
 ) -> Exportable:
     """The bot that `spec` names, with only the networks that fit what is given."""
-    name, path = plain_name(spec), Path(spec).expanduser()
-    if name in PORTED:
-        return Exportable(name)
-    if name in champions.LEVELS:
-        bot = Exportable(CHAMPION, name, shipped_files())
-    else:
-        _refuse_without_network(spec, path)
-        file = path.resolve()
-        title = file.parent.name if file.name == FILE_NAME else file.name
-        bot = Exportable(title.removesuffix(".safetensors"), files=(BotFile.load(path),))
-    files = tuple(file for file in bot.files if _fits(file.network.game, game, players, rules))
-    if not files:
-        plays = "; ".join(map(str, bot.games)) or "nothing"
+    bot = find_for_onnx(spec, game, players, rules)
+    if not isinstance(bot, Exportable):
+        raise _refusal(
+            spec,
+            "the JavaScript library runs only bot files. Use --format onnx and loadOnnxBot, make "
+            "a bot file with pm_agents.save_perceptron, or serve it with `pm-env bot --http`",
+        )
+    return bot
+
+
+def find_for_onnx(
+    spec: str, game: str | None, players: int | None, rules: str | None
+) -> Exportable | SinglePolicyBot:
+    """As `find`, or else a user's own policy, which only ONNX can hold."""
+    if plain_name(spec) in PORTED:
+        return Exportable(plain_name(spec))
+    bot = _named(spec)
+    games = bot.games if isinstance(bot, Exportable) else [bot.trained_game]
+    fitting = [_fits(trained, game, players, rules) for trained in games]
+    if not any(fitting):
+        plays = "; ".join(map(str, games)) or "nothing"
         raise InputError(
             f"{spec} has no network for that game, players and rules: it plays {plays}"
         )
-    return Exportable(bot.name, bot.difficulty, files)
+    if isinstance(bot, Exportable):
+        return Exportable(bot.name, bot.difficulty, tuple(compress(bot.files, fitting)))
+    return bot
 
 
 def shipped_files() -> tuple[BotFile, ...]:
     return tuple(BotFile.load(path) for path in sorted(champions.FOLDER.glob("*.safetensors")))
+
+
+def _named(spec: str) -> Exportable | SinglePolicyBot:
+    name, path = plain_name(spec), Path(spec).expanduser()
+    if name in champions.LEVELS:
+        return Exportable(CHAMPION, name, shipped_files())
+    _refuse_without_network(spec, path)
+    if ":" in spec and not path.drive and not path.exists():
+        return _imported(spec)
+    file = path.resolve()
+    title = file.parent.name if file.name == FILE_NAME else file.name
+    return Exportable(title.removesuffix(".safetensors"), files=(BotFile.load(path),))
+
+
+def _imported(spec: str) -> Exportable | SinglePolicyBot:
+    loaded = None if spec.lower().startswith("cmd:") else load(spec)
+    if not isinstance(loaded, ImportedBot):
+        reason = "it is a program, not a network, or else its module fails to import"
+        raise _refusal(spec, f"{reason}. Instead, {_SERVE_IT}")
+    bot = loaded.bot
+    if isinstance(bot, Champion):
+        return _named(bot.name)
+    if isinstance(bot, OnnxBot):
+        raise _refusal(spec, _ALREADY_ONNX)
+    if not isinstance(bot, SinglePolicyBot):
+        raise _refusal(spec, f"it is not a network alone. Instead, {_SERVE_IT}")
+    if isinstance(bot.policy, Network):
+        return Exportable(spec.rpartition(":")[2], files=(BotFile(bot.policy),))
+    return bot
 
 
 def _refuse_without_network(spec: str, path: Path) -> None:
@@ -69,15 +113,17 @@ def _refuse_without_network(spec: str, path: Path) -> None:
         reason = f"it is a search on the compiled engine, with no network. Instead, {_SERVE_IT}"
     elif path.suffix.lower() == ".zip":
         reason = "it is a pickle. Make it a bot file first, with pm_train.import_sb3"
-    elif path.exists():
-        return
-    elif ":" in spec and not path.drive:
-        reason = f"it is a program, not a network. Instead, {_SERVE_IT}"
-    elif spec.replace("-", "_").isidentifier():
+    elif path.suffix.lower() == ".onnx":
+        reason = _ALREADY_ONNX
+    elif spec.replace("-", "_").isidentifier() and not path.exists():
         raise unknown("bot", spec, NAMES)
     else:
         return
-    raise InputError(f"{spec} cannot be exported or run in a browser: {reason}")
+    raise _refusal(spec, reason)
+
+
+def _refusal(spec: str, reason: str) -> InputError:
+    return InputError(f"{spec} cannot be exported or run in a browser: {reason}")
 
 
 def _fits(trained: Game, game: str | None, players: int | None, rules: str | None) -> bool:

@@ -1,13 +1,17 @@
 """What a game's module here provides: its inputs, its rules and its encoders, as tensors."""
 
 from collections.abc import Mapping, Sequence
+from importlib import import_module
+from importlib.util import find_spec
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
-from pm_env.core import Layout
-from pm_train.onnx_export.tensor import Tensor, concatenate, given
+from pm_env import InputError
+from pm_env.core import Game, Layout
+from pm_env.io import Json
+from pm_train.onnx_export.tensor import Tensor, concatenate, given, inputs_read
 
 
 class Input(NamedTuple):
@@ -18,6 +22,11 @@ class Input(NamedTuple):
     meaning: str
     # What fills a list that is shorter than the last axis.
     padding: int | None = None
+    # The first format that has it.
+    since: int = 1
+
+    def described(self) -> Json:
+        return {key: value for key, value in self._asdict().items() if key != "since"}
 
 
 SEAT = Input("seat", (), "The seat to move, counted from 0")
@@ -39,6 +48,31 @@ class Encoding(NamedTuple):
     observation: Mapping[str, Tensor]
     # (batch, actions or 1, *shape) for each field of a move's features.
     move_features: Mapping[str, Tensor]
+    # (batch, turns, features)
+    history: Tensor
+    # The inputs that a file has only if its policy needs them, each with its own `possible`.
+    optional: Sequence[tuple[Input, Tensor]] = ()
+
+    def for_reading(self, tensors: Sequence[Tensor]) -> "Encoding":
+        """With the optional inputs on which these tensors depend."""
+        read, inputs, possible = inputs_read(tensors), list(self.inputs), self.possible
+        for each, fits in self.optional:
+            if each.name in read:
+                inputs.append(each)
+                possible &= fits
+        return self._replace(inputs=inputs, possible=possible, optional=())
+
+    def playable(self) -> Tensor:
+        """(batch, actions): 1 for a legal action of a possible position."""
+        return self.legal & self.possible[:, None]
+
+
+def encoding_of(game: Game) -> Encoding:
+    module = f"{__package__}.{game.name}"
+    if find_spec(module) is None:
+        raise InputError(f"{game.title} has no ONNX encoder: serve the bot with `pm-env bot`")
+    encoding: Encoding = import_module(module).encode(game)
+    return encoding
 
 
 def seats_from_mover(players: int) -> Tensor:

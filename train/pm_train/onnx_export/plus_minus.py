@@ -5,7 +5,8 @@ The axes after the batch are named in comments. Those over players start with th
 
 import numpy as np
 
-from pm_env.games.plus_minus import MAX_CARD, START, PackedRules, PlusMinus
+from pm_agents.bots import UNKNOWN_ORIGIN
+from pm_env.games.plus_minus import MAX_CARD, NO_SQUARE, START, PackedRules, PlusMinus
 from pm_train.onnx_export.encoding import SEAT, Encoding, Input, from_mover
 from pm_train.onnx_export.tensor import Tensor, concatenate, given, look_up, where
 
@@ -13,6 +14,7 @@ from pm_train.onnx_export.tensor import Tensor, concatenate, given, look_up, whe
 def encode(game: PlusMinus) -> Encoding:
     position = _Position(game)
     moves = _Moves(game, position)
+    history = position.history()
     legal, count = moves.legal(), game.rules.pieces
     pieces = [f"move piece {piece + 1} of {count} from the back" for piece in range(count)]
     return Encoding(
@@ -29,8 +31,10 @@ def encode(game: PlusMinus) -> Encoding:
             "the square left, or -1 if nothing moves": where(moves.moving, moves.origin, -1),
             "the square reached, or -1": where(moves.moving, moves.reached, -1),
         },
-        observation=position.observation(),
+        observation=position.observation() | {"moves": history},
         move_features=moves.features(),
+        history=history,
+        optional=[(_origins(game), position.origins_possible())],
     )
 
 
@@ -58,6 +62,14 @@ def _inputs(game: PlusMinus) -> list[Input]:
         Input("game_number", (), "This game's place in the match, from 1"),
         Input("games", (), "The number of games in the match"),
     ]
+
+
+def _origins(game: PlusMinus) -> Input:
+    meaning = (
+        f"For each card of `played`, the square that its piece left, {NO_SQUARE} if nothing "
+        f"moved, or {UNKNOWN_ORIGIN} if that is not known"
+    )
+    return Input("origins", (game.sizes["turns"],), meaning, UNKNOWN_ORIGIN, since=2)
 
 
 class _Position:
@@ -103,6 +115,32 @@ class _Position:
             & (self.board[:, :, START + 1 : rules.target] <= 1).all().all()
             & (self.pieces[:, :, 0] < rules.target).all()
         )
+
+    def origins_possible(self) -> Tensor:
+        origins, turns = given("origins"), np.arange(self.game.sizes["turns"])
+        may_be_known = (self.named[:, None] > turns) & self.named.equals(self.plays)[:, None]
+        on_track = origins.between(NO_SQUARE, self.game.rules.target - 1)
+        return (origins.equals(UNKNOWN_ORIGIN) | on_track & may_be_known).all()
+
+    def history(self) -> Tensor:
+        game, target = self.game, self.game.rules.target
+        turns, played, origins = np.arange(game.sizes["turns"]), given("played"), given("origins")
+        # (turns)
+        happened = self.plays[:, None] > turns
+        movers = (turns - self.plays[:, None]) % game.players
+        in_played = turns - (self.plays - self.named)[:, None]
+        cards, named = played.pick(in_played, len(turns)), happened & (in_played >= 0)
+        moved = origins > NO_SQUARE
+        aim = origins + played + concatenate([played[:, :1] * 0, played[:, :-1]])
+        fields = {
+            "mover": movers.one_hot(np.arange(game.players)) & happened[..., None],
+            "card": cards.one_hot(self.values) & named[..., None],
+            "known": (origins > UNKNOWN_ORIGIN)[..., None],
+            "moved": moved[..., None],
+            "origin": (origins * moved / target)[..., None],
+            "landing": (aim * aim.between(START + 1, target) * moved / target)[..., None],
+        }
+        return concatenate([fields[name] for name in game.history.slices])
 
     def observation(self) -> dict[str, Tensor]:
         rules, players = self.game.rules, self.game.players

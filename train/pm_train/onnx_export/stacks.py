@@ -44,6 +44,7 @@ def encode(game: Stacks) -> Encoding:
         },
         observation=position.observation(),
         move_features=moves.features(),
+        history=legal[..., None][:, :0, :0],
     )
 
 

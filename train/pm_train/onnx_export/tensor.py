@@ -4,14 +4,17 @@ Every value is float32, which holds the games' whole numbers exactly, and a trut
 keeps to the operators and types that every runtime has. The first axis is always the batch.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Union
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import GraphProto, NodeProto, TensorProto, compose, helper, numpy_helper
 
 Operand = Union["Tensor", NDArray[Any], float]
+
+# From this opset on, ReduceMax and ReduceMin take their axes as an operand.
+_AXES_AS_OPERAND = 18
 
 
 class Tensor:
@@ -115,7 +118,13 @@ class Tensor:
 
     def sorted(self, size: int) -> "Tensor":
         """Ascending along the last axis, which is `size` long."""
-        return Tensor("TopK", self, _whole(size), axis=-1, largest=0)
+        # By counting what comes before each, because Unity's Sentis throws on TopK.
+        each, other = self[..., None], Tensor("Unsqueeze", self, _whole(-2))
+        places = ((other < each) | other.equals(each) & np.tri(size, k=-1)).sum()
+        return (places.one_hot(np.arange(size)) * each).sum(-2)
+
+    def clip(self, low: float, high: float) -> "Tensor":
+        return _floats("Clip", self, low, high)
 
     def squash(self, scale: float) -> "Tensor":
         return self / (Tensor("Abs", self) + scale)
@@ -127,6 +136,9 @@ class Tensor:
     def as_int32(self) -> "Tensor":
         return _cast(self, TensorProto.INT32)
 
+    def as_bool(self) -> "Tensor":
+        return _cast(self, TensorProto.BOOL)
+
 
 def given(name: str) -> Tensor:
     """One of the graph's inputs."""
@@ -134,7 +146,7 @@ def given(name: str) -> Tensor:
 
 
 def where(condition: Tensor, then: Operand, otherwise: Operand) -> Tensor:
-    return Tensor("Where", _cast(condition, TensorProto.BOOL), _float(then), _float(otherwise))
+    return Tensor("Where", condition.as_bool(), _float(then), _float(otherwise))
 
 
 def look_up(table: NDArray[Any], indices: Tensor) -> Tensor:
@@ -151,10 +163,29 @@ def stack(parts: Sequence[Tensor]) -> Tensor:
     return concatenate([part[..., None] for part in parts])
 
 
-def serialise(outputs: Mapping[str, Tensor]) -> tuple[list[NodeProto], list[TensorProto]]:
+def inlined(graph: GraphProto, feeds: Mapping[str, Tensor]) -> Tensor:
+    """The one output of another graph, whose inputs are fed by name."""
+    operands = [feeds[port.name] for port in graph.input]
+    return Tensor("Graph", *operands, graph=compose.add_prefix_graph(graph, "policy/"))
+
+
+def inputs_read(tensors: Iterable[Tensor]) -> set[str]:
+    """The names of the graph's inputs on which these depend."""
+    seen, waiting = set(), list(tensors)
+    while waiting:
+        if (tensor := waiting.pop()) not in seen:
+            seen.add(tensor)
+            waiting += [each for each in tensor.operands if isinstance(each, Tensor)]
+    return {tensor.attributes["name"] for tensor in seen if tensor.operator == "Input"}
+
+
+def serialise(
+    outputs: Mapping[str, Tensor], opset: int
+) -> tuple[list[NodeProto], list[TensorProto]]:
     """The nodes that the outputs need, in order, and their constants."""
     nodes: list[NodeProto] = []
     constants: dict[tuple[Any, ...], TensorProto] = {}
+    weights: list[TensorProto] = []
     names: dict[Tensor, str] = {}
 
     def name_of(operand: Operand) -> str:
@@ -168,14 +199,29 @@ def serialise(outputs: Mapping[str, Tensor]) -> tuple[list[NodeProto], list[Tens
             return str(operand.attributes["name"])
         if operand not in names:
             inputs = [name_of(each) for each in operand.operands]
-            name = names[operand] = f"v{len(nodes)}"
-            results = [name, f"{name}_places"] if operand.operator == "TopK" else [name]
-            nodes.append(helper.make_node(operand.operator, inputs, results, **operand.attributes))
+            if operand.operator == "Graph":
+                names[operand] = add_graph(operand.attributes["graph"], inputs)
+            else:
+                names[operand] = add_node(operand.operator, inputs, **operand.attributes)
         return names[operand]
+
+    def add_node(operator: str, inputs: list[str], **attributes: Any) -> str:
+        if "axes" in attributes and opset >= _AXES_AS_OPERAND:
+            inputs.append(name_of(_whole(*attributes.pop("axes"))))
+        name = f"v{len(nodes)}"
+        nodes.append(helper.make_node(operator, inputs, [name], **attributes))
+        return name
+
+    def add_graph(graph: GraphProto, inputs: list[str]) -> str:
+        for name, port in zip(inputs, graph.input, strict=True):
+            nodes.append(helper.make_node("Identity", [name], [port.name]))
+        nodes.extend(graph.node)
+        weights.extend(graph.initializer)
+        return str(graph.output[0].name)
 
     for name, output in outputs.items():
         nodes.append(helper.make_node("Identity", [name_of(output)], [name]))
-    return nodes, list(constants.values())
+    return nodes, [*constants.values(), *weights]
 
 
 def _float(operand: Operand) -> Operand:
@@ -196,4 +242,4 @@ def _cast(tensor: Tensor, element_type: int) -> Tensor:
 
 def _index(indices: Tensor, size: int) -> Tensor:
     # An impossible position, or an illegal action, must not read out of bounds.
-    return _cast(_floats("Clip", indices, 0, size - 1), TensorProto.INT64)
+    return _cast(indices.clip(0, size - 1), TensorProto.INT64)

@@ -1,0 +1,96 @@
+"""The public call: finding what a user's policy is, and writing its file."""
+
+import math
+import numbers
+import os
+from collections.abc import Callable
+from typing import Any
+
+from pm_agents.bots import (
+    Bot,
+    Champion,
+    ImportedBot,
+    NetworkBot,
+    SinglePolicyBot,
+    UserPolicy,
+    champion_path,
+    from_policy,
+    load,
+)
+from pm_agents.network import BotFile
+from pm_env import InputError
+from pm_env.core import Game
+from pm_env.io import PathLike, brief, require, write_atomic
+from pm_env.registry import RulesSource, make_game
+from pm_train.onnx_export.network import network_model
+
+
+def export_onnx(
+    policy: Callable[..., Any] | Bot | BotFile | PathLike,
+    path: PathLike,
+    game: str | None = None,
+    players: int = 2,
+    *,
+    temperature: float = 0.0,
+    rules: RulesSource = None,
+    version: int = 0,
+    **changes: Any,
+) -> None:
+    """Write a policy as an ONNX bot, which takes raw positions and masks its own moves.
+
+    A module's file is first run on real positions, and nothing is written unless the two agree.
+
+    Args:
+        policy: a torch module or function, which gets its inputs as from `pm_agents.from_policy`;
+            a bot made by that; or anything that `pm_agents.load` takes and that has a network.
+        path: the file to write.
+        game, players, rules, version, changes: what it was trained on, as for `pm_env.make`.
+            A bot that has a game of its own needs none of them.
+        temperature: above 0, the file's probabilities are for sampling. 0 keeps a bot's own.
+    """
+    usable = isinstance(temperature, numbers.Real) and 0 <= temperature < math.inf
+    require(usable, "temperature", f"give a number from 0 up, not {brief(temperature)}")
+    bot = _as_bot(policy, game, players, rules=rules, version=version, **changes)
+    settled = bot.trained_game
+    if settled is None or (game, players, rules, changes) != (None, 2, None, {}):
+        wanted = make_game(game or (settled.name if settled else None), players, rules, **changes)
+        bot.check(wanted)
+        settled = settled or wanted
+
+    if isinstance(bot, Champion | NetworkBot):
+        bot_file = _file_of(bot, policy, settled)
+        data = network_model(bot_file, float(temperature or bot._temperature)).SerializeToString()
+    elif isinstance(bot, SinglePolicyBot) and isinstance(bot.policy, UserPolicy):
+        from pm_train.onnx_export.user_model import checked_model
+
+        sampling = float(temperature or bot._temperature)
+        data = checked_model(bot.name, bot.policy, settled, sampling)
+    else:
+        raise InputError(
+            f"{bot.name} has no network or torch module to export: serve it with `pm-env bot`"
+        )
+    write_atomic(path, data)
+
+
+def _as_bot(policy: Any, game: str | None, players: int, **options: Any) -> Bot:
+    if isinstance(policy, BotFile):
+        return NetworkBot("the bot", policy.network)
+    if callable(policy) and not isinstance(policy, Bot):
+        return from_policy(policy, game, players, **options)
+    bot = load(policy)
+    while isinstance(bot, ImportedBot):
+        bot = bot.bot
+    return bot
+
+
+def _file_of(bot: Champion | NetworkBot, given: object, game: Game) -> BotFile:
+    """The bot's own file if it can be found, since a bot does not keep its recipe and strength."""
+    if isinstance(given, BotFile):
+        return given
+    if isinstance(bot, Champion):
+        return BotFile.load(champion_path(game))
+    if isinstance(given, str | os.PathLike) and os.path.exists(given):  # noqa: PTH110
+        return BotFile.load(given)
+    network = bot.network(game)
+    assert network is not None
+    return BotFile(network)

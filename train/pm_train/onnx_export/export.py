@@ -4,6 +4,7 @@ import math
 import numbers
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from pm_agents.bots import (
@@ -89,8 +90,8 @@ def _file_of(bot: Champion | NetworkBot, given: object, game: Game) -> BotFile:
         return given
     if isinstance(bot, Champion):
         return BotFile.load(champion_path(game))
-    if isinstance(given, str | os.PathLike) and os.path.exists(given):  # noqa: PTH110
-        return BotFile.load(given)
+    if isinstance(given, str | os.PathLike) and (file := Path(given).expanduser()).exists():
+        return BotFile.load(file)
     network = bot.network(game)
     assert network is not None
     return BotFile(network)

@@ -14,7 +14,7 @@ from pm_env.core.engine import Modules, modules_of
 from pm_env.core.game import Fields, Game, Setting
 from pm_env.core.kernels import NO_ACTION, kernels_of, per_game
 from pm_env.core.layout import Field, Layout, squash
-from pm_env.core.notation import Display, Notation
+from pm_env.core.notation import Display, Notation, listed
 from pm_env.core.records import MAX_PLAYERS, Constants, MatchRules, MatchState, States
 from pm_env.core.rewards import (
     GAME_OVER,
@@ -61,6 +61,7 @@ __all__ = [
     "draw",
     "generators",
     "kernels_of",
+    "listed",
     "margins",
     "modules_of",
     "new_matches",

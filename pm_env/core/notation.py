@@ -1,11 +1,13 @@
 """What a game provides beside its rules: how it is written as JSON, and how it is shown."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+import numpy as np
 
 from pm_env.core.records import States
 from pm_env.io import Json
-from pm_env.jit import Pixels
+from pm_env.jit import Ints, Pixels
 
 
 class Notation(ABC):
@@ -28,12 +30,26 @@ class Notation(ABC):
         """The inverse of `position`."""
 
     @abstractmethod
+    def arrays(self, known: States, trained: Json, paddings: Mapping[str, int]) -> dict[str, Ints]:
+        """Movers' information states as the padded integers that an ONNX bot takes.
+
+        The bot's rules are `trained`, whose incidental keys may differ from ours.
+        """
+
+    @abstractmethod
     def move_of(self, state: States, action: int) -> Json:
         """A legal action as a move."""
 
     @abstractmethod
     def read_move(self, move: object) -> Json:
         """A move with its spelling checked. Keys that it leaves out stay out."""
+
+
+def listed(counts: Ints, values: Ints, length: int, padding: int) -> Ints:
+    """(rows, length): each value as many times as its row of `counts` says, and then padding."""
+    passed = counts.cumsum(axis=1)[:, None] <= np.arange(length)[:, None]
+    items: Ints = np.append(values, padding)[passed.sum(axis=2)]
+    return items
 
 
 class Display(ABC):

@@ -83,6 +83,27 @@ def test_every_form_of_policy_plays_its_best_legal_move(policy):
 
 
 @pytest.mark.slow
+def test_a_transformer_plays_as_it_trained_and_a_compiled_module_gets_its_tensors():
+    class Attending(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            layer = torch.nn.TransformerEncoderLayer(20, 2, 8, dropout=0, batch_first=True)
+            self.encoder, self.out = torch.nn.TransformerEncoder(layer, 1), torch.nn.Linear(20, 75)
+
+        def forward(self, history):
+            padding = history.sum(dim=2) == 0
+            return self.out(
+                self.encoder(history[..., 1:], src_key_padding_mask=padding).mean(dim=1)
+            )
+
+    batch, module = under_way(), Attending()
+    in_training = module(torch.from_numpy(batch.inputs().history))
+    wanted = from_policy(lambda x: in_training).probabilities(batch)
+    for policy in (module, torch.compile(module, backend="eager")):
+        assert from_policy(policy).probabilities(batch) == pytest.approx(wanted, abs=1e-5)
+
+
+@pytest.mark.slow
 def test_a_jax_policy_plays():
     import jax
 

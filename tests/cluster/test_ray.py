@@ -12,8 +12,10 @@ import pytest
 from arena_tools import DRILL, write_bot, write_module
 from pm_agents import Evaluation, UnfinishedError, evaluate
 from pm_agents.arena.cluster import private_nodes
+from pm_agents.bots.user_policy import from_policy
 from pm_agents.network.botfile import BotFile
 from pm_env import InputError
+from settings import SAMPLES
 
 # On a cluster, it notes its node and, once only, kills the worker that runs it in mid-unit.
 SABOTEUR = """
@@ -32,6 +34,11 @@ SABOTEUR = """
             except FileExistsError:
                 pass
         return {"to": random.choice(["keep", "centre"])}
+"""
+POLICY = """
+    import pm_agents
+
+    bot = pm_agents.from_policy(lambda x: x.move_features.sum(axis=2), rules="mini")
 """
 # Ray reads its token once a process.
 TOKEN = secrets.token_hex(32)
@@ -79,6 +86,11 @@ def test_a_cluster_gives_the_single_process_result_and_survives_losses(cluster, 
     arguments = ["evaluate", file, "greedy", "random", "--deals", 300, "--json"]
     assert command(*arguments, "--ray", cluster.address)[:2] == command(*arguments)[:2]
     assert_all_on_loopback()
+
+    mine = f"{write_module(tmp_path / 'mine.py', POLICY)}:bot"
+    inline = from_policy(lambda x: -x.move_features.sum(axis=2), rules="mini")
+    policies = [mine, f"master@50:{mine}", inline, SAMPLES / "mini.onnx"]
+    assert evaluate(policies, deals=20, ray=cluster.address) == evaluate(policies, deals=20)
 
     (tmp_path / "tiny.toml").write_text(TINY_RECIPE)
     status, out, _ = command("sweep", "tiny.toml", "--seeds", 2, "--deals", 10, "--out", "s",

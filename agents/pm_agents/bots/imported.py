@@ -9,13 +9,15 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from pm_agents.bots.bot import Bot
 from pm_agents.network import Network
 from pm_agents.policies import Evaluator
 from pm_env import Batch, InputError
 from pm_env.core import Game
 from pm_env.io import brief
-from pm_env.jit import Actions, Chances, Generators, Rows
+from pm_env.jit import Actions, Chances, Floats, Generators, Rows
 
 
 class ImportedBot(Bot):
@@ -44,6 +46,9 @@ class ImportedBot(Bot):
 
     def weigh(self, batch: Batch, rows: Rows, rngs: Generators) -> Chances:
         return self.bot.weigh(batch, rows, rngs)
+
+    def estimates(self, batch: Batch, rows: ArrayLike | None = None) -> dict[str, Floats]:
+        return self.bot.estimates(batch, rows)
 
     def evaluator(self, game: Game) -> Evaluator | None:
         return self.bot.evaluator(game)

@@ -16,7 +16,7 @@ class PolicyBot(Bot):
 
     def __init__(self, name: str, temperature: float = 0.0, seed: int | None = None) -> None:
         super().__init__(name, seed)
-        self._temperature = temperature
+        self.temperature = temperature
         self._last: tuple[Game, Evaluator] | None = None
 
     @abstractmethod
@@ -41,10 +41,10 @@ class PolicyBot(Bot):
         self.evaluator(game)
 
     def choose(self, batch: Batch, rows: Rows, rngs: Generators) -> Actions:
-        return self.evaluator(batch.game).choose(batch, rows, rngs, self._temperature)
+        return self.evaluator(batch.game).choose(batch, rows, rngs, self.temperature)
 
     def weigh(self, batch: Batch, rows: Rows, rngs: Generators) -> Chances:
-        return self.evaluator(batch.game).probabilities(batch, rows, self._temperature or 1.0)
+        return self.evaluator(batch.game).probabilities(batch, rows, self.temperature or 1.0)
 
 
 class SinglePolicyBot(PolicyBot):

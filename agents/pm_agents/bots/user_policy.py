@@ -53,6 +53,8 @@ def from_policy(
 
 def named_inputs(policy: Callable[..., Any]) -> tuple[str, ...] | None:
     """The inputs that a policy takes as arguments, in order, or None if it takes them as one."""
+    # What `torch.compile` returns hides the signature of the module inside it.
+    policy = getattr(policy, "_orig_mod", policy)
     try:
         parameters = inspect.signature(getattr(policy, "forward", policy)).parameters
     except (TypeError, ValueError):
@@ -98,11 +100,14 @@ class UserPolicy:
 @contextlib.contextmanager
 def evaluating(module: Any) -> Iterator[None]:
     """Hold a torch module, if there is one, in evaluation mode."""
-    learning = [] if module is None else [part for part in module.modules() if part.training]
-    for part in learning:
-        part.training = False
+    parts = [] if module is None else list(module.modules())
+    # With nested tensors, a transformer gives other outputs at padding than it did in training.
+    switches = ("training", "use_nested_tensor")
+    on = [(part, switch) for part in parts for switch in switches if getattr(part, switch, False)]
+    for part, switch in on:
+        setattr(part, switch, False)
     try:
         yield
     finally:
-        for part in learning:
-            part.training = True
+        for part, switch in on:
+            setattr(part, switch, True)

@@ -1,10 +1,15 @@
 """Plus & Minus views, positions and moves as JSON."""
 
-from pm_env.core import Game, Notation, States
+from collections.abc import Mapping
+
+import numpy as np
+
+from pm_env.core import Game, Notation, States, listed
 from pm_env.games.plus_minus import view
-from pm_env.games.plus_minus.records import NO_SQUARE, State
+from pm_env.games.plus_minus.records import NO_SQUARE, UNKNOWN_ORIGIN, State
 from pm_env.games.plus_minus.rules import Rules
 from pm_env.io import Json
+from pm_env.jit import Ints
 
 
 class PlusMinusNotation(Notation):
@@ -35,6 +40,26 @@ class PlusMinusNotation(Notation):
 
     def read_position(self, position: object) -> States:
         return view.read_position(self._game, self._rules, position)
+
+    def arrays(self, known: States, trained: Json, paddings: Mapping[str, int]) -> dict[str, Ints]:
+        fields, rules, players = np.asarray(known), self._rules, self._game.players
+        turns, values = np.arange(self._game.sizes["turns"]), np.array(self._cards)
+        # A file takes all of the played cards, or only the last, as a view does.
+        whole, plays = fields["forgotten"][:, None] == 0, fields["plays"][:, None]
+        cards = np.where(whole, values[fields["played"][:, turns]], fields["top_value"][:, None])
+        tracked = whole & (fields["untracked"][:, None] <= turns) & (turns < plays)
+        held = fields["hands"][np.arange(len(known)), known["to_move"], : len(values)]
+        games = np.maximum(rules.games, known["games_left"] + 1)
+        return {
+            "seat": known["to_move"],
+            "hand": listed(held, values, rules.hand_size, paddings.get("hand", 0)),
+            "pieces": fields["pieces"][:, :players, : rules.pieces],
+            "played": np.where(turns < np.where(whole, plays, 1), cards, paddings.get("played", 0)),
+            "totals": known["totals"][:, :players],
+            "game_number": games - known["games_left"],
+            "games": games,
+            "origins": np.where(tracked, fields["origins"][:, turns], UNKNOWN_ORIGIN),
+        }
 
     def move_of(self, state: States, action: int) -> Json:
         piece, kind = divmod(action, len(self._cards))

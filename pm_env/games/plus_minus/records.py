@@ -22,6 +22,8 @@ SMALL_PACK = 48
 
 NO_CARD = -1
 NO_SQUARE = -1
+# In an ONNX bot's `origins`, a turn that is not known or not yet played.
+UNKNOWN_ORIGIN = -2
 
 # Fields over players start with the observer and go clockwise.
 OBSERVATION = (

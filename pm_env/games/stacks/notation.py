@@ -1,10 +1,15 @@
 """Number Stacks views, positions and moves as JSON."""
 
-from pm_env.core import Game, Notation, States
+from collections.abc import Mapping
+
+import numpy as np
+
+from pm_env.core import Game, Notation, States, listed
 from pm_env.games.stacks import view
-from pm_env.games.stacks.records import CENTRE, FACE_DOWN, FACE_UP, GIVE, KEEP, State
+from pm_env.games.stacks.records import BLANK, CENTRE, FACE_DOWN, FACE_UP, GIVE, KEEP, State
 from pm_env.games.stacks.rules import Rules
 from pm_env.io import Json
+from pm_env.jit import Ints
 
 
 class StacksNotation(Notation):
@@ -41,6 +46,24 @@ class StacksNotation(Notation):
 
     def read_position(self, position: object) -> States:
         return view.read_position(self._game, self._rules, position)
+
+    def arrays(self, known: States, trained: Json, paddings: Mapping[str, int]) -> dict[str, Ints]:
+        fields, rules = np.asarray(known), self._rules
+        placed = np.pad(fields["placed"][:, 1 : rules.highest + 1], [(0, 0), (0, rules.step)])
+        on_top = placed[:, : rules.highest] - placed[:, rules.step :]
+        stacks = fields["stacks"][:, : self._game.players, :, : rules.cards]
+        # A policy sees the share of the limit that is left, and the file has a limit of its own.
+        moves_left = fields["moves_left"] / rules.max_moves * trained["max_moves"]
+        return {
+            "seat": known["to_move"],
+            "source": fields["source"],
+            "centre": listed(
+                on_top, np.arange(1, rules.highest + 1), rules.sets * rules.step, BLANK
+            ),
+            "face_up": stacks[:, :, FACE_UP],
+            "face_down": stacks[:, :, FACE_DOWN],
+            "moves_left": np.maximum(moves_left.round(), 1).astype(np.int64),
+        }
 
     def move_of(self, state: States, action: int) -> Json:
         if action in (KEEP, CENTRE):

@@ -1,5 +1,6 @@
 """The environments, what policies are given, the seam to players, and replays."""
 
+from pm_env.envs import replay
 from pm_env.envs.action_lists import masks_of
 from pm_env.envs.aec import CardEnv
 from pm_env.envs.batch import MAX_SIZE, Batch, Timestep, has_choices, require_choices
@@ -26,5 +27,6 @@ __all__ = [
     "Timestep",
     "has_choices",
     "masks_of",
+    "replay",
     "require_choices",
 ]

@@ -3,6 +3,9 @@
 from pm_env.io.errors import IllegalMoveError, InputError, brief, unknown
 from pm_env.io.files import (
     MAX_BYTES,
+    MAX_CONTAINERS,
+    MAX_DEPTH,
+    MAX_TOML_BYTES,
     PathLike,
     decode,
     parse_json,
@@ -30,6 +33,9 @@ from pm_env.io.schema import (
 
 __all__ = [
     "MAX_BYTES",
+    "MAX_CONTAINERS",
+    "MAX_DEPTH",
+    "MAX_TOML_BYTES",
     "IllegalMoveError",
     "InputError",
     "Json",

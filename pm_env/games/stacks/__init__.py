@@ -1,5 +1,6 @@
 """Number Stacks."""
 
+from pm_env.games.stacks import rules
 from pm_env.games.stacks.game import Stacks
 from pm_env.games.stacks.records import (
     BLANK,
@@ -22,4 +23,5 @@ __all__ = [
     "UPCOMING_FACE_UP",
     "PackedRules",
     "Stacks",
+    "rules",
 ]

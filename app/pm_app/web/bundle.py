@@ -4,11 +4,12 @@ import base64
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import distribution
 from pathlib import Path
 
-from pm_agents.bots import LEVELS
 from pm_agents.network import BotFile
+from pm_app.web import tables
 from pm_app.web.examples import example_positions
 from pm_app.web.exportable import Exportable
 from pm_env.registry import GAMES, make_game
@@ -38,6 +39,7 @@ def package(bot: Exportable) -> Files:
     }
     return files | {
         "index.d.ts": (_HERE / "lib" / "index.d.ts").read_bytes(),
+        tables.TYPES_FILE.name: tables.types().encode(),
         "examples.js": f"{_GENERATED}export const examples = [\n{examples},\n];\n".encode(),
         "LICENSE": (installed.read_text("licenses/LICENSE") or "MIT\n").encode(),
         "package.json": f"{json.dumps(description, indent=2)}\n".encode(),
@@ -87,27 +89,14 @@ def _library(bots: Sequence[Exportable]) -> Files:
             )
         names = f"name: {json.dumps(bot.name)}, difficulty: {json.dumps(bot.difficulty)}"
         entries.append(f"  {{ {names}, networks: [\n{''.join(networks)}  ] }},\n")
-    tables = {
-        name: {
-            "observation": [
-                [field.name, field.shape] for field in game.fields.observation if not field.since
-            ],
-            "moves": [[field.name, field.shape] for field in game.fields.move_features],
-            "presets": game.presets,
-        }
-        for name, game in GAMES.items()
-    }
-    files["exported.js"] = (
-        f"{_GENERATED}export const BOTS = [\n{''.join(entries)}];\n"
-        f"export const LEVELS = {json.dumps(LEVELS)};\n"
-        f"export const TABLES = {json.dumps(tables)};\n"
-    ).encode()
+    bot_list = f"export const BOTS = [\n{''.join(entries)}];\n"
+    files["exported.js"] = f"{_GENERATED}{bot_list}{tables.values()}".encode()
     return files
 
 
 def _weights_module(file: BotFile) -> tuple[str, bytes]:
     """A bot file as a module, which loads wherever code does: no fetch, and no asset rules."""
     # The recipe can name the trainer's own folders, and an export is made to be published.
-    data, game = BotFile(file.network, strength=file.strength).to_bytes(), file.network.game
+    data, game = replace(file, recipe={}).to_bytes(), file.network.game
     path = f"bots/{game.name}-{game.players}p-{hashlib.sha256(data).hexdigest()[:8]}.js"
     return path, b'export default "' + base64.b64encode(data) + b'";\n'

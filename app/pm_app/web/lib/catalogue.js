@@ -1,15 +1,18 @@
 /** Finding a bot: among those exported with this package, at an address, or in bytes. */
 
-import { BASELINES, Bot, PLAY_OPTIONS, networkPolicy } from "./bot.js";
-import { MAX_BOT_BYTES, readBotFile } from "./botfile.js";
-import { InputError, brief, check, unknown } from "./errors.js";
+import { BASELINES, Bot, networkPolicy } from "./bot.js";
+import { readBotFile } from "./botfile.js";
+import { PLAY_OPTIONS } from "./decision.js";
+import { InputError, unknown } from "./errors.js";
 import { BOTS, LEVELS } from "./exported.js";
-import { bytesOf, checkSize } from "./files.js";
 import { makeGame, readGameName } from "./registry.js";
 import { isTable, maybe, plainName, table, whole } from "./schema.js";
+import { readBotBytes } from "./sources.js";
 
 /** @import { ExportedBot, ExportedNetwork } from "./exported.js" */
 /** @import { Network } from "./network.js" */
+
+export { readBotBytes };
 
 const readOptions = table({
   ...PLAY_OPTIONS,
@@ -45,46 +48,6 @@ function loadNetworks(bot, { game, players, rules }) {
   if (entries.length > 0) return Promise.all(entries.map(loadExported));
   const known = bot.networks.map((entry) => makeGame(entry.game, entry.players, entry.rules));
   throw new InputError("", `${bot.name} has no such network: it plays ${known.join("; ")}`);
-}
-
-/** The body, abandoned as soon as it passes the limit. @param {Response} response */
-async function readBody(response) {
-  if (!response.ok) throw new Error(`status ${response.status}`);
-  const [reader, chunks] = [response.body?.getReader(), /** @type {BlobPart[]} */ ([])];
-  for (let size = 0, part; reader && !(part = await reader.read()).done; chunks.push(part.value)) {
-    size += part.value.length;
-    if (size > MAX_BOT_BYTES) await reader.cancel();
-    checkSize(size, MAX_BOT_BYTES);
-  }
-  return new Uint8Array(await new Blob(chunks).arrayBuffer());
-}
-
-/** @param {string | URL} address */
-async function download(address) {
-  // Asked for by name, so that bundlers see no import of Node's own modules.
-  const files = /** @type {any} */ (globalThis).process?.getBuiltinModule?.("node:fs/promises");
-  if (!files || /^(?:https?|data|blob):/i.test(String(address))) {
-    return readBody(await fetch(address));
-  }
-  const path = /^file:/i.test(String(address)) ? new URL(address) : address;
-  checkSize((await files.stat(path)).size, MAX_BOT_BYTES);
-  return /** @type {Promise<Uint8Array>} */ (files.readFile(path));
-}
-
-/** @param {unknown} source an address, a `Blob` or bytes */
-export async function readBotBytes(source) {
-  if (source instanceof Blob) {
-    checkSize(source.size, MAX_BOT_BYTES);
-    return new Uint8Array(await source.arrayBuffer());
-  }
-  if (typeof source === "string" || source instanceof URL) {
-    return download(source).catch((error) => {
-      throw new InputError("", `cannot read ${brief(String(source))}: ${error.message}`);
-    });
-  }
-  const bytes = bytesOf(source);
-  check(bytes, "", `a bot is a name, an address or bytes, not ${brief(source)}`);
-  return bytes;
 }
 
 /** The bots that a bare name can mean. A level means the exported bot at that difficulty. */

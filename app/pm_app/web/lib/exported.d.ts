@@ -1,7 +1,36 @@
 /** `exported.js` is written by each export: the bots, and the tables that Python owns. */
 
-/** A field of an encoded vector: its name, and the names of the sizes that give its shape. */
-export type Field = [name: string, shape: string[]];
+import type { Constants } from "./tables.js";
+
+/** A field of an encoded vector. Its shape names sizes, and games have it from version `since`. */
+export interface Field {
+  name: string;
+  shape: string[];
+  since: number;
+}
+
+/** A key of the rules. One with no `type` has a reader of its own. */
+export interface Option {
+  type: "number" | "boolean" | null;
+  default: unknown;
+  low?: number;
+  high?: number;
+}
+
+export interface GameTable {
+  name: string;
+  title: string;
+  minPlayers: number;
+  maxPlayers: number;
+  newestVersion: number;
+  /** Rules that a network need not have been trained on. */
+  incidental: string[];
+  presets: Record<string, Record<string, unknown>>;
+  options: Record<string, Option>;
+  fields: Record<"observation" | "hidden" | "move_features" | "history", Field[]>;
+  /** The lists of fields that a trunk of format 1 may read, and those that its scorer reads. */
+  format1: { observations: string[][]; moveFeatures: string[] };
+}
 
 export interface ExportedNetwork {
   game: string;
@@ -21,7 +50,9 @@ export interface ExportedBot {
 export const BOTS: ExportedBot[];
 /** The temperature of each difficulty. */
 export const LEVELS: Record<string, number>;
-export const TABLES: Record<
-  string,
-  { observation: Field[]; moves: Field[]; presets: Record<string, Record<string, unknown>> }
->;
+export const TABLES: Record<string, GameTable>;
+export const FILES: Constants["FILES"];
+export const REPLAYS: Constants["REPLAYS"];
+export const BOT_FILES: Constants["BOT_FILES"];
+export const PLUS_MINUS: Constants["PLUS_MINUS"];
+export const STACKS: Constants["STACKS"];

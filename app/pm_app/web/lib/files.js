@@ -1,10 +1,10 @@
 /** Reading text and JSON as people save them, within limits. */
 
 import { InputError, brief, check } from "./errors.js";
+import { FILES } from "./exported.js";
 
-export const MAX_DEPTH = 16;
+const { MAX_CONTAINERS, MAX_DEPTH } = FILES;
 export const TOO_DEEP = `it nests deeper than the limit of ${MAX_DEPTH} levels`;
-const MAX_CONTAINERS = 300_000;
 const TOO_MANY = `it passes the limit of ${MAX_CONTAINERS} lists and objects`;
 
 /** @param {number} size @param {number} limit */

@@ -1,11 +1,12 @@
 /** The seam between games: all that bots, matches and replays know of one. */
 
 import { InputError, check } from "./errors.js";
-import { TABLES } from "./exported.js";
+import { range } from "./lists.js";
 import { between, nullable, optional, whole } from "./schema.js";
 
 /** @import { Random } from "./chance.js" */
-/** @import { Field } from "./exported.js" */
+/** @import { Field, GameTable } from "./exported.js" */
+/** @import { OnnxInputs } from "./onnx/feeds.js" */
 /** @import { Json, Reader } from "./schema.js" */
 
 /**
@@ -14,26 +15,20 @@ import { between, nullable, optional, whole } from "./schema.js";
  */
 
 /**
- * Where each field of a vector starts, and the vector's size.
- * @typedef {{at: Record<string, number>, size: number}} Layout
+ * Where each field of a vector starts and ends, and the vector's size.
+ * @typedef {{at: Record<string, number>, end: Record<string, number>, size: number}} Layout
  */
 
 /**
  * A game's rules as functions. They mirror the Python package's, with the same actions.
  * @template Rules, S
- * @typedef {object} Kind
- * @property {string} name
- * @property {string} title
- * @property {number} version of the encodings
- * @property {number} maxPlayers
+ * @typedef {object} Behaviour
  * @property {string} seatsKey the key of a view that has an item for each seat
- * @property {string[]} incidental rules that a network need not have been trained on
  * @property {Reader<Rules>} readRules
  * @property {(view: Json) => unknown} [statedRules] where they are not simply its `rules`
  * @property {(game: Game<Rules>) => void} checkRules refuses what cannot seat this many players
  * @property {(game: Game<Rules>) => Record<string, number>} sizes those that fields' shapes name
- * @property {(game: Game<Rules>) => number} [summarySize] what a small network reads
- * @property {(game: Game<Rules>, trained: Game<Rules>) => Game<Rules>} [asPlayedBy]
+ * @property {(game: Game<Rules>, trained: Game<Rules>) => Rules} [rulesSeenBy]
  * @property {(game: Game<Rules>, random: Random, last?: S) => S} deal the first or next game
  * @property {(game: Game<Rules>, state: S) => number[]} legalActions in ascending order
  * @property {(game: Game<Rules>, state: S, action: number) => boolean} play true if a game ends
@@ -47,15 +42,22 @@ import { between, nullable, optional, whole } from "./schema.js";
  * @property {(game: Game<Rules>, data: unknown) => S} readPosition
  * @property {(game: Game<Rules>, state: S) => Float32Array} observe for the mover
  * @property {(game: Game<Rules>, state: S, actions: number[]) => Float32Array[]} describeMoves
+ * @property {(game: Game<Rules>, state: S, trained: Game<Rules>) => OnnxInputs} onnxInputs
  */
 
-/** @param {Field[]} fields @param {Record<string, number>} sizes @returns {Layout} */
-function layOut(fields, sizes) {
+/** @template Rules, S @typedef {GameTable & Behaviour<Rules, S>} Kind */
+
+/**
+ * @param {Field[]} fields @param {Record<string, number>} sizes @param {number} version
+ * @returns {Layout}
+ */
+function layOut(fields, sizes, version) {
   /** @type {Layout} */
-  const layout = { at: {}, size: 0 };
-  for (const [name, shape] of fields) {
+  const layout = { at: {}, end: {}, size: 0 };
+  for (const { name, shape, since } of fields) {
+    if (since > version) continue;
     layout.at[name] = layout.size;
-    layout.size += shape.reduce((size, axis) => size * sizes[axis], 1);
+    layout.end[name] = layout.size += shape.reduce((size, axis) => size * sizes[axis], 1);
   }
   return layout;
 }
@@ -67,20 +69,59 @@ export const squash = (value, scale) => value / (Math.abs(value) + scale);
 export const readToMove = optional(nullable(whole));
 
 /**
- * One game with its rules and number of players settled. It holds no position.
+ * One game with its rules, number of players and version settled. It holds no position.
  * @template [Rules=any]
  */
 export class Game {
+  /** @type {Record<keyof GameTable["fields"], Layout> | undefined} */
+  #layouts;
+
   /** @param {Kind<Rules, any>} kind @param {Rules} rules @param {unknown} players */
-  constructor(kind, rules, players) {
+  constructor(kind, rules, players, version = 0) {
     this.kind = kind;
     this.rules = rules;
-    this.players = between(2, kind.maxPlayers)(players, "players");
+    this.players = between(kind.minPlayers, kind.maxPlayers)(players, "players");
+    this.version = version;
     kind.checkRules(this);
-    const sizes = kind.sizes(this);
-    this.actionCount = sizes.actions;
-    this.observation = layOut(TABLES[kind.name].observation, sizes);
-    this.moveFeatures = layOut(TABLES[kind.name].moves, sizes);
+  }
+
+  get actionCount() {
+    return this.kind.sizes(this).actions;
+  }
+
+  /** Each vector's layout. It waits to be asked for, because most games only read one view. */
+  get layouts() {
+    if (this.#layouts) return this.#layouts;
+    const [{ fields }, { version }] = [this.kind, this];
+    const sizes = this.kind.sizes(this);
+    const history = layOut(fields.history, sizes, version);
+    sizes.turn = history.size;
+    return (this.#layouts = {
+      history,
+      observation: layOut(fields.observation, sizes, version),
+      hidden: layOut(fields.hidden, sizes, version),
+      move_features: layOut(fields.move_features, sizes, version),
+    });
+  }
+
+  /** The same game at a version, or as it is for null. @param {number | null} version */
+  atVersion(version) {
+    if (version === null || version === this.version) return this;
+    const { title, newestVersion } = this.kind;
+    if (version < 0 || version > newestVersion) {
+      const known = range(newestVersion + 1).join(" or ");
+      throw new InputError("version", `${title} has no version ${version}: use ${known}`);
+    }
+    return new Game(this.kind, this.rules, this.players, version);
+  }
+
+  /** This game as a network that learned on `trained` should see it. @param {Game<Rules>} trained */
+  asPlayedBy(trained) {
+    const rules = this.kind.rulesSeenBy?.(this, trained) ?? this.rules;
+    const seen = new Game(this.kind, rules, this.players, trained.version);
+    // The rules in which the two may differ change no size.
+    seen.#layouts = trained.layouts;
+    return seen;
   }
 
   toString() {
@@ -89,7 +130,7 @@ export class Game {
 
   /** The name of the preset that these rules are, incidental keys aside. */
   get preset() {
-    const presets = Object.entries(TABLES[this.kind.name].presets);
+    const presets = Object.entries(this.kind.presets);
     return presets.find(([, keys]) => !this.#difference(this.kind.readRules(keys, "")))?.[0];
   }
 

@@ -1,30 +1,10 @@
 /** Views, moves, rules and replays are plain JSON, the same as in the pm-env Python package. */
 
+import type { PlusMinusRules, StacksRules } from "./tables.js";
+
+export type { PlusMinusRules, StacksRules };
 export type GameName = "plus_minus" | "stacks";
 export type Bytes = ArrayBuffer | ArrayBufferView;
-
-export interface PlusMinusRules {
-  /** The copies of each card, such as `{ "+2": 7, "-1": 1 }`. */
-  pack?: Record<string, number>;
-  hand_size?: number;
-  pieces?: number;
-  target?: number;
-  home_points?: number;
-  start_points?: number;
-  games?: number;
-}
-
-export interface StacksRules {
-  highest?: number;
-  sets?: number;
-  step?: number;
-  /** What may be given on what: a named rule, or `[card, onto]` pairs. */
-  giving?: "none" | "neighbours" | "factors" | "equal" | [number, number][];
-  must_give?: boolean;
-  mistakes?: boolean;
-  max_moves?: number;
-  faces?: "numerals" | "words" | "dots" | "mixed";
-}
 
 /** The keys of a rules file. `variant` names a preset to start from. */
 export type Rules = (PlusMinusRules | StacksRules) & { game?: GameName; variant?: string };
@@ -42,6 +22,8 @@ export interface PlusMinusView {
   played?: number[];
   /** The last card played, for a caller that has not kept `played`. */
   top_card?: number | null;
+  /** This game's latest moves, in order. If they are all of them, `played` may be left out. */
+  moves?: PlusMinusMove[];
   /** The points of the finished games. */
   totals?: number[];
   game_number?: number;
@@ -107,10 +89,47 @@ export function loadBot(options?: LoadOptions): Promise<Bot>;
 /** "greedy", "random" or a level, or a `bot.safetensors` by address, path (in Node) or contents. */
 export function loadBot(source: string | URL | Blob | Bytes, options?: LoadOptions): Promise<Bot>;
 
+/** What is used of the `onnxruntime-web` module. */
+export interface OnnxRuntime {
+  InferenceSession: {
+    create(model: Uint8Array): Promise<{
+      run(feeds: any, outputs: string[]): Promise<Record<string, { data: unknown }>>;
+      release(): Promise<void>;
+    }>;
+  };
+  Tensor: new (type: "int32", data: Int32Array, shape: number[]) => unknown;
+}
+
+/** Without a `difficulty`, the bot plays at the level that its file was exported at. */
+export interface OnnxOptions extends PlayOptions {
+  ort: OnnxRuntime;
+}
+
+/** A `Bot` whose answers are promises. Calls may overlap, and are answered in order. */
+export interface OnnxBot {
+  readonly name: string;
+  act<V extends View>(view: V, options?: PlayOptions): Promise<MoveFor<V>>;
+  rank<V extends View>(
+    view: V,
+    options?: PlayOptions,
+  ): Promise<{ move: MoveFor<V>; probability: number }[]>;
+}
+
+/** A file from `pm-env export --format onnx`, by address, path (in Node) or contents. */
+export function loadOnnxBot(
+  source: string | URL | Blob | Bytes,
+  options: OnnxOptions,
+): Promise<OnnxBot>;
+
 /** Every distinct legal move, for a view whose seat is to move. */
 export function legalMoves<V extends View>(view: V): MoveFor<V>[];
 
-export interface MatchOptions<G extends GameName = GameName> {
+export interface ViewOptions {
+  /** 1 adds `moves` to the views of Plus & Minus. Bots that were exported before it refuse them. */
+  version?: number;
+}
+
+export interface MatchOptions<G extends GameName = GameName> extends ViewOptions {
   game?: G;
   players?: number;
   /** A preset's name, or the keys of a rules file. */
@@ -140,8 +159,8 @@ export interface Match<V extends View = View> {
   readonly totals: number[];
   /** The seats that share the win. It is empty until the match is over. */
   readonly winners: number[];
-  /** What a seat may know: by default, the seat to move. */
-  view(seat?: number): V;
+  /** What a seat may know: by default, the seat to move, at the match's version. */
+  view(seat?: number, options?: ViewOptions): V;
   legalMoves(): MoveFor<V>[];
   /**
    * Play a move. An illegal one throws and changes nothing.
@@ -149,7 +168,7 @@ export interface Match<V extends View = View> {
    */
   play(move: MoveFor<V>): boolean;
   /** Each move so far, with the view of the seat that made it. */
-  steps(): Iterable<{ view: V; move: MoveFor<V> }>;
+  steps(options?: ViewOptions): Iterable<{ view: V; move: MoveFor<V> }>;
   /** The match so far. Saved as JSON, it opens in `pm-env replay`. */
   replay(): Replay;
 }

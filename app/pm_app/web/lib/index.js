@@ -6,6 +6,7 @@ import { readToml } from "./toml.js";
 
 export { loadBot } from "./catalogue.js";
 export { InputError } from "./errors.js";
+export { loadOnnxBot } from "./onnx/bot.js";
 
 /** @param {unknown} view */
 export function legalMoves(view) {

@@ -2,6 +2,7 @@
 
 import { generator, readSeed } from "./chance.js";
 import { check, within } from "./errors.js";
+import { REPLAYS, STACKS } from "./exported.js";
 import { asJson } from "./files.js";
 import { largest, range } from "./lists.js";
 import { makeGame } from "./registry.js";
@@ -15,24 +16,32 @@ import * as read from "./schema.js";
  * @typedef {{position: Json, actions: number[], moves: Json[], state: State, ended: boolean}} Round
  */
 
-export const MAX_REPLAY_BYTES = 16 << 20;
-const FORMAT = { format: "pm-env replay", format_version: 1 };
+export const MAX_REPLAY_BYTES = REPLAYS.MAX_BYTES;
+const FORMAT = { format: "pm-env replay", format_version: REPLAYS.FORMAT_VERSION };
+// The longest game is one of Number Stacks, in which a placement can take two moves.
+const MAX_MOVES = 2 * STACKS.MAX_MOVES;
 
 /** @type {read.Reader<unknown>} */
 const anything = (value) => value;
 
+const readName = read.text(REPLAYS.MAX_NAME);
+const readNames = read.maybe(read.listOf(readName, REPLAYS.MAX_PLAYERS));
+
 const readReplayFile = read.table({
   format: read.exactly(FORMAT.format),
   format_version: read.readableUpTo(FORMAT.format_version),
-  game: read.text(200),
+  game: readName,
   players: read.whole,
   rules: read.optional(read.anyTable),
-  names: read.maybe(read.listOf(read.text(200), 6)),
+  names: readNames,
   games: read.listOf(
-    read.table({ position: read.anyTable, moves: read.listOf(anything, 200_000) }),
-    1000,
+    read.table({ position: read.anyTable, moves: read.listOf(anything, MAX_MOVES) }),
+    REPLAYS.MAX_GAMES,
   ),
 });
+
+const VIEW_OPTIONS = { version: read.maybe(read.whole) };
+const readViewOptions = read.table(VIEW_OPTIONS);
 
 const readOptions = read.table({
   game: read.optional(anything),
@@ -40,7 +49,8 @@ const readOptions = read.table({
   rules: read.optional(anything),
   seed: read.maybe(readSeed),
   position: read.maybe(read.anyTable),
-  names: read.maybe(read.listOf(read.text(200), 6)),
+  names: readNames,
+  ...VIEW_OPTIONS,
 });
 
 /** The members that `index.d.ts` declares are public. The rest serve the browser edition. */
@@ -59,8 +69,8 @@ export class Match {
 
   /** @param {unknown} [options] */
   static start(options = {}) {
-    const { game, players, rules, seed, position, names } = readOptions(options, "");
-    const match = new Match(makeGame(game, players, rules), names, seed);
+    const { game, players, rules, seed, position, names, version } = readOptions(options, "");
+    const match = new Match(makeGame(game, players, rules).atVersion(version), names, seed);
     if (position) within("position", () => match.#begin(position));
     else match.#deal();
     return match;
@@ -73,7 +83,9 @@ export class Match {
     check(marked, "", `this is not a replay: it lacks "format": "${FORMAT.format}"`);
     const file = readReplayFile(json, "");
     check(file.games.length > 0, "games", "give at least one game");
-    const match = new Match(makeGame(file.game, file.players, file.rules), file.names);
+    const version = Number("moves" in read.plainKeys(file.games[0].position, "games[0].position"));
+    const game = makeGame(file.game, file.players, file.rules).atVersion(version);
+    const match = new Match(game, file.names);
     for (const [number, { position, moves }] of file.games.entries()) {
       within(`games[${number}].position`, () => match.#begin(position));
       for (const [index, move] of moves.entries()) {
@@ -115,10 +127,10 @@ export class Match {
     return this.over ? largest(this.totals) : [];
   }
 
-  /** @param {unknown} [seat] */
-  view(seat = this.state.toMove) {
-    const observer = this.game.checkSeat(read.whole(seat, "seat"), "seat");
-    return this.game.kind.writeView(this.game, this.state, observer);
+  /** @param {unknown} [seat] @param {unknown} [options] */
+  view(seat = this.state.toMove, options = {}) {
+    const game = this.game.atVersion(readViewOptions(options, "").version);
+    return game.kind.writeView(game, this.state, game.checkSeat(read.whole(seat, "seat"), "seat"));
   }
 
   legalMoves() {
@@ -143,8 +155,9 @@ export class Match {
     });
   }
 
-  *steps() {
-    const { game } = this;
+  /** @param {unknown} [options] */
+  *steps(options = {}) {
+    const game = this.game.atVersion(readViewOptions(options, "").version);
     for (const round of this.rounds) {
       const state = this.stateAfter(round, 0);
       for (const [index, action] of round.actions.entries()) {

@@ -8,18 +8,21 @@
 
 /** One fully connected layer. Its weights are stored input by input, so that zeros cost nothing. */
 export class Layer {
-  /** @param {number} inputs @param {Float32Array} weight output by output @param {Float32Array} bias */
-  constructor(inputs, weight, bias) {
-    this.inputs = inputs;
+  /**
+   * @param {number[]} places where each of its inputs lies in the vector that it is run on
+   * @param {Float32Array} weight output by output @param {Float32Array} bias
+   */
+  constructor(places, weight, bias) {
+    this.inputs = Math.max(...places) + 1;
     this.bias = bias;
-    this.weight = new Float32Array(weight.length);
+    this.weight = new Float32Array(this.inputs * bias.length);
     for (let output = 0; output < bias.length; output++) {
-      for (let input = 0; input < inputs; input++) {
-        this.weight[input * bias.length + output] = weight[output * inputs + input];
+      for (let input = 0; input < places.length; input++) {
+        this.weight[places[input] * bias.length + output] = weight[output * places.length + input];
       }
     }
     this.out = new Float32Array(bias.length);
-    this.live = new Int32Array(inputs);
+    this.live = new Int32Array(this.inputs);
   }
 
   /** The result is overwritten by the next call. @param {Float32Array} values */

@@ -1,7 +1,7 @@
 /** The games by name, and settling their rules from presets, files and views. */
 
 import { brief, check } from "./errors.js";
-import { TABLES } from "./exported.js";
+import { FILES } from "./exported.js";
 import { asJson } from "./files.js";
 import { Game } from "./game.js";
 import { largest } from "./lists.js";
@@ -10,8 +10,6 @@ import { isTable, maybe, oneOf, plainKeys, plainName, readableUpTo } from "./sch
 import { stacks } from "./stacks/game.js";
 
 /** @import { Kind, State } from "./game.js" */
-
-const MAX_VIEW_BYTES = 1 << 20;
 
 /** @type {Record<string, Kind<any, any>>} */
 export const KINDS = { plus_minus: plusMinus, stacks };
@@ -24,9 +22,9 @@ export const readGameName = oneOf("game", Object.keys(KINDS));
  */
 function ownerOf(variant, keys) {
   const claims = Object.values(KINDS).map((kind) =>
-    Object.hasOwn(TABLES[kind.name].presets, plainName(variant))
+    Object.hasOwn(kind.presets, plainName(variant))
       ? Infinity
-      : Object.keys(kind.readRules({}, "")).filter((key) => key in keys).length,
+      : Object.keys(kind.options).filter((key) => key in keys).length,
   );
   return Object.keys(KINDS)[largest(claims)[0]];
 }
@@ -40,12 +38,12 @@ function ownerOf(variant, keys) {
 export function makeGame(name, players, rules) {
   const given = typeof rules === "string" ? { variant: rules } : (rules ?? {});
   const { format_version = 1, game, variant = null, ...keys } = plainKeys(given, "rules");
-  readableUpTo(1)(format_version, "rules.format_version");
+  readableUpTo(FILES.RULES_FORMAT_VERSION)(format_version, "rules.format_version");
   const stated = maybe(readGameName)(game, "rules.game");
   const kind = KINDS[readGameName(name ?? stated ?? ownerOf(variant, keys), "game")];
   const agrees = stated === null || stated === kind.name;
   check(agrees, "rules", `these are rules for ${stated}, not ${kind.name}`);
-  const { presets } = TABLES[kind.name];
+  const { presets } = kind;
   const preset = maybe(oneOf("variant", Object.keys(presets)))(variant, "rules.variant");
   const base = preset === null ? {} : presets[preset];
   return new Game(kind, kind.readRules({ ...base, ...keys }, "rules"), players);
@@ -56,14 +54,15 @@ export function makeGame(name, players, rules) {
  * @param {unknown} data a view, or its JSON @returns {{game: Game, state: State}}
  */
 export function readTurn(data) {
-  const view = asJson(data, MAX_VIEW_BYTES);
+  const view = asJson(data, FILES.MAX_BYTES);
   check(isTable(view), "", `a view is a JSON object, not ${brief(view)}`);
   const keys = plainKeys(view, "");
   check("game" in keys, "game", `this key is missing; give ${Object.keys(KINDS).join(" or ")}`);
   const kind = KINDS[readGameName(keys.game, "game")];
   const players = Array.isArray(keys[kind.seatsKey]) ? keys[kind.seatsKey].length : 0;
-  const seated = players >= 2 && players <= kind.maxPlayers;
-  check(seated, kind.seatsKey, `give a list for each of 2 to ${kind.maxPlayers} seats`);
+  const { minPlayers, maxPlayers } = kind;
+  const seated = players >= minPlayers && players <= maxPlayers;
+  check(seated, kind.seatsKey, `give a list for each of ${minPlayers} to ${maxPlayers} seats`);
   const game = makeGame(kind.name, players, kind.statedRules?.(keys) ?? keys.rules);
   const { state, seat } = kind.readView(game, keys);
   check(!state.over, "to_move", "the match is over, so there is no move to make");

@@ -70,6 +70,19 @@ export function oneOf(what, known) {
   };
 }
 
+/**
+ * A name that a program wrote, so that no other spelling is forgiven.
+ * @template {string} Name
+ * @param {readonly Name[]} known @returns {Reader<Name>}
+ */
+export function literal(known) {
+  return (value, field) => {
+    const name = known.find((it) => it === value);
+    check(name, field, `expected ${known.map(brief).join(" or ")}, not ${brief(value)}`);
+    return name;
+  };
+}
+
 /** @param {string} expected @returns {Reader<string>} */
 export function exactly(expected) {
   return (value, field) => {

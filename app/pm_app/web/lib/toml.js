@@ -1,12 +1,14 @@
 /** The part of TOML that a rules file can use: all but dates, long strings and lists of tables. */
 
 import { InputError, brief, check } from "./errors.js";
-import { MAX_DEPTH, TOO_DEEP, readText } from "./files.js";
+import { FILES } from "./exported.js";
+import { TOO_DEEP, readText } from "./files.js";
 import { isTable } from "./schema.js";
 
 /** @import { Json } from "./schema.js" */
 
-export const MAX_TOML_BYTES = 1 << 17;
+export const { MAX_TOML_BYTES } = FILES;
+const { MAX_DEPTH } = FILES;
 
 const SPACE = /[ \t]*(?:#[^\n]*)?/y;
 // TOML takes -3 as a bare key. Here +5 is one too.
@@ -18,6 +20,8 @@ const PREFIXED = /^0(?:x[\da-fA-F](?:_?[\da-fA-F])*|o[0-7](?:_?[0-7])*|b[01](?:_
 
 class Parser {
   at = 0;
+  /** @type {Map<Json, "header" | "dotted" | "inline">} How each table was defined. */
+  defined = new Map();
 
   /** @param {string} text */
   constructor(text) {
@@ -76,11 +80,21 @@ class Parser {
     return parts;
   }
 
-  /** The table at `path`, made if need be. @param {Json} table @param {string[]} path */
-  descend(table, path) {
-    for (const key of path) {
+  /**
+   * The table at `path`, made if need be. Only more dotted keys can add to one that is defined.
+   * @param {Json} table @param {string[]} path @param {"header" | "dotted"} way
+   */
+  descend(table, path, way) {
+    for (const [index, key] of path.entries()) {
       table = table[key] ??= Object.create(null);
-      if (!isTable(table)) throw this.error(`the key ${brief(key)} appears twice`);
+      const [before, defines] = [
+        this.defined.get(table),
+        way === "dotted" || index === path.length - 1,
+      ];
+      const extended = before === "dotted" && way === "dotted";
+      const repeated = before === "inline" || (defines && before !== undefined && !extended);
+      if (!isTable(table) || repeated) throw this.error(`the key ${brief(key)} appears twice`);
+      if (defines) this.defined.set(table, way);
     }
     return table;
   }
@@ -88,41 +102,45 @@ class Parser {
   /** @param {Json} table @param {number} depth */
   assignment(table, depth) {
     const path = this.dottedKey();
-    const [parent, key] = [this.descend(table, path.slice(0, -1)), path[path.length - 1]];
+    const [parent, key] = [this.descend(table, path.slice(0, -1), "dotted"), path[path.length - 1]];
     if (key in parent) throw this.error(`the key ${brief(key)} appears twice`);
     this.expect("=");
     parent[key] = this.value(depth + path.length);
   }
 
-  /** Items with commas between, up to `close`. @param {string} close @param {() => void} item */
-  items(close, item) {
+  /** @param {number} depth */
+  list(depth) {
+    const list = [];
     do {
       this.skipBlankLines();
-      if (this.take(close)) return;
-      item();
+      if (this.take("]")) return list;
+      list.push(this.value(depth + 1));
       this.skipBlankLines();
     } while (this.take(","));
-    this.expect(close);
+    this.expect("]");
+    return list;
+  }
+
+  /** Unlike a list, it keeps to one line and has no comma at its end. @param {number} depth */
+  inlineTable(depth) {
+    const table = Object.create(null);
+    this.defined.set(table, "inline");
+    if (this.take("}")) return table;
+    do this.assignment(table, depth);
+    while (this.take(","));
+    this.expect("}");
+    return table;
   }
 
   /** @param {number} depth @returns {unknown} */
   value(depth) {
     check(depth <= MAX_DEPTH, "", TOO_DEEP);
-    if (this.take("[")) {
-      /** @type {unknown[]} */
-      const list = [];
-      this.items("]", () => list.push(this.value(depth + 1)));
-      return list;
-    }
-    if (this.take("{")) {
-      const table = Object.create(null);
-      this.items("}", () => this.assignment(table, depth));
-      return table;
-    }
+    if (this.take("[")) return this.list(depth);
+    if (this.take("{")) return this.inlineTable(depth);
     const string = this.string();
     if (string !== null) return string;
     const word = this.take(WORD);
-    if (/^(?:true|false)$/i.test(word)) return word.toLowerCase() === "true";
+    if (word === "true" || word === "false") return word === "true";
     if (DECIMAL.test(word) || PREFIXED.test(word)) return Number(word.replaceAll("_", ""));
     throw this.error("expected a number, true, false, a list or a word in quotes");
   }
@@ -133,7 +151,7 @@ class Parser {
     for (this.skipBlankLines(); this.at < this.text.length; this.skipBlankLines()) {
       if (this.take("[")) {
         const path = this.dottedKey();
-        [table, depth] = [this.descend(root, path), path.length];
+        [table, depth] = [this.descend(root, path, "header"), path.length];
         this.expect("]");
       } else {
         this.assignment(table, depth);

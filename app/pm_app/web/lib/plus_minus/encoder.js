@@ -3,6 +3,7 @@
 import { squash } from "../game.js";
 import { count, range, sum } from "../lists.js";
 import { START, boardAfter, boardPoints, moveOf, score } from "./engine.js";
+import { knownMoves } from "./history.js";
 import { kinds } from "./rules.js";
 
 /** @import { State } from "./engine.js" */
@@ -14,9 +15,28 @@ function unseenCopies({ rules }, state) {
   return kinds(rules).map((card) => rules.pack[card] - count(seen, card));
 }
 
+/** Fill a row for each turn so far. @param {Game} game @param {State} state @param {Float32Array} out */
+function recall(game, state, out) {
+  const [{ rules }, { at, size }] = [game, game.layouts.history];
+  const [cards, moves] = [kinds(rules), knownMoves(rules, state)];
+  const plays = state.forgotten + state.played.length;
+  for (let turn = 0, row = 0; turn < plays; turn++, row += size) {
+    out[row + at.mover + game.clockwise(state.leader, turn - state.toMove)] = 1;
+    if (turn < state.forgotten) continue;
+    out[row + at.card + cards.indexOf(state.played[turn - state.forgotten])] = 1;
+    if (turn < plays - moves.length) continue;
+    const { from, to } = moves[turn - plays + moves.length];
+    out[row + at.known] = 1;
+    if (from === null || to === null) continue;
+    out[row + at.moved] = 1;
+    out[row + at.origin] = from / rules.target;
+    out[row + at.landing] = to / rules.target;
+  }
+}
+
 /** @param {Game} game @param {State} state */
 export function observe(game, state) {
-  const [{ rules }, { at, size }, seat] = [game, game.observation, state.toMove];
+  const [{ rules }, { at, size }, seat] = [game, game.layouts.observation, state.toMove];
   const [out, unseen] = [new Float32Array(size), unseenCopies(game, state)];
   // Where played cards were forgotten, each unseen card is that much less likely to be live.
   const live = state.forgotten ? 1 - state.forgotten / sum(unseen) : 1;
@@ -40,6 +60,7 @@ export function observe(game, state) {
   out[at.to_move] = 1;
   out[at.games_left] = squash(state.gamesLeft, 2);
   out[at.last_game] = Number(state.gamesLeft === 0);
+  if ("moves" in at) recall(game, state, out.subarray(at.moves));
   return out;
 }
 
@@ -56,7 +77,7 @@ function chanceOfNone(pool, wanted, handSize) {
 
 /** @param {Game} game @param {State} state @param {number[]} actions */
 export function describeMoves(game, state, actions) {
-  const [{ rules }, { at, size }, seat] = [game, game.moveFeatures, state.toMove];
+  const [{ rules }, { at, size }, seat] = [game, game.layouts.move_features, state.toMove];
   const [cards, unseen] = [kinds(rules), unseenCopies(game, state)];
   const pool = sum(unseen);
   const follower = game.clockwise(seat, 1);

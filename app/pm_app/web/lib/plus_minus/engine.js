@@ -4,6 +4,7 @@
  */
 
 import { randomBelow, shuffle } from "../chance.js";
+import { PLUS_MINUS } from "../exported.js";
 import { ascending, range, repeat, sum } from "../lists.js";
 import { kinds, wholePack } from "./rules.js";
 
@@ -18,11 +19,12 @@ import { kinds, wholePack } from "./rules.js";
  * @property {number[]} cardsLeft
  * @property {number[]} played the cards that are known to have been played, in order
  * @property {number} forgotten played cards that a view with only `top_card` did not name
+ * @property {(number | null)[]} origins each `from` of the latest plays, as far back as is known
  */
 /** @typedef {import("../game.js").State & Table} State */
 /** @typedef {{card: number, from: number | null, to: number | null}} Move */
 
-export const START = 0;
+export const { START } = PLUS_MINUS;
 
 /** What the card just played adds to the next. @param {State} state */
 export const topValue = (state) => state.played.at(-1) ?? 0;
@@ -31,13 +33,13 @@ export const topValue = (state) => state.played.at(-1) ?? 0;
  * Where a piece ends up: past the target, or at zero and below, it goes back to start.
  * @param {Rules} rules @param {number} square @param {number} amount
  */
-function landing(rules, square, amount) {
+export function landing(rules, square, amount) {
   const reached = square + amount;
   return reached > START && reached <= rules.target ? reached : START;
 }
 
 /** @param {Rules} rules @param {number[]} board @param {number} piece @param {number} amount */
-function pieceCanMove(rules, board, piece, amount) {
+export function pieceCanMove(rules, board, piece, amount) {
   const square = board[piece];
   if (amount === 0 || square === rules.target || square === board[piece - 1]) return false;
   const reached = landing(rules, square, amount);
@@ -99,6 +101,7 @@ export function play(game, state, action) {
   state.hands[seat].splice(state.hands[seat].indexOf(move.card), 1);
   state.cardsLeft[seat] -= 1;
   state.played.push(move.card);
+  state.origins.push(move.from);
   state.toMove = game.clockwise(seat, 1);
 
   const allHome = state.pieces[seat][0] === game.rules.target;
@@ -124,5 +127,6 @@ export function deal(game, random, last) {
     cardsLeft: repeat(rules.hand_size, players),
     played: [],
     forgotten: 0,
+    origins: [],
   };
 }

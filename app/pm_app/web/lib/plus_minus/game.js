@@ -1,18 +1,16 @@
 /** Plus & Minus behind the seam. */
 
+import { TABLES } from "../exported.js";
 import * as encoder from "./encoder.js";
 import * as engine from "./engine.js";
-import { MAX_SEATS, checkRules, kinds, readRules } from "./rules.js";
+import { onnxInputs } from "./onnx.js";
+import { checkRules, kinds, readRules } from "./rules.js";
 import * as view from "./view.js";
 
 /** @type {import("../game.js").Kind<import("./rules.js").Rules, engine.State>} */
 export const plusMinus = {
-  name: "plus_minus",
-  title: "Plus & Minus",
-  version: 0,
-  maxPlayers: MAX_SEATS,
+  ...TABLES.plus_minus,
   seatsKey: "pieces",
-  incidental: ["games"],
   readRules,
   checkRules,
   sizes: ({ rules, players }) => ({
@@ -22,7 +20,9 @@ export const plusMinus = {
     opponents: players - 1,
     pieces: rules.pieces,
     squares: rules.target + 1,
+    turns: players * rules.hand_size,
   }),
+  onnxInputs,
   ...engine,
   ...view,
   ...encoder,

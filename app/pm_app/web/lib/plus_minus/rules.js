@@ -1,18 +1,16 @@
 /** The parameters of Plus & Minus, as a rules file gives them. */
 
 import { check } from "../errors.js";
+import { PLUS_MINUS, TABLES } from "../exported.js";
 import { ascending, repeat, sum } from "../lists.js";
-import { between, isTable, optional, table, whole } from "../schema.js";
+import { optionsReader } from "../options.js";
+import { isTable, whole } from "../schema.js";
 
 /** @import { Reader } from "../schema.js" */
-/** @typedef {ReturnType<typeof readRules>} Rules */
+/** @typedef {Required<import("../tables.js").PlusMinusRules>} Rules */
 /** @typedef {import("../game.js").Game<Rules>} Game */
 
-export const MAX_SEATS = 4;
-export const MAX_PACK = 120;
-export const MAX_PIECES = 8;
-const MAX_KINDS = 32;
-const MAX_CARD = 50;
+const { MAX_CARD, MAX_KINDS, MAX_PACK } = PLUS_MINUS;
 
 /** A card as it is printed. @param {number} card */
 export const signed = (card) => (card < 0 ? `${card}` : `+${card}`);
@@ -38,21 +36,8 @@ function readPack(pack, field) {
   return Object.fromEntries(pairs.sort(([first], [second]) => first - second));
 }
 
-// prettier-ignore
-const STANDARD_PACK = readPack({
-  "-9": 1, "-7": 1, "-5": 1, "-3": 1, "-1": 1,
-  2: 7, 3: 7, 4: 7, 5: 7, 7: 2, 9: 2, 11: 2, 13: 2, 15: 2, 20: 1,
-}, "pack");
-
-export const readRules = table({
-  pack: optional(readPack, STANDARD_PACK),
-  hand_size: optional(between(1, 30), 11),
-  pieces: optional(between(1, MAX_PIECES), 4),
-  target: optional(between(2, 100), 25),
-  home_points: optional(between(-1000, 1000), 50),
-  start_points: optional(between(-1000, 1000), -20),
-  games: optional(between(1, 1000), 5),
-});
+/** @type {Reader<Rules>} */
+export const readRules = optionsReader(TABLES.plus_minus.options, { pack: readPack });
 
 /** @type {WeakMap<Rules["pack"], number[]>} */
 const kindsOfPack = new WeakMap();

@@ -1,6 +1,7 @@
 /** Plus & Minus views, positions and moves as JSON. */
 
 import { check } from "../errors.js";
+import { PLUS_MINUS } from "../exported.js";
 import { readToMove } from "../game.js";
 import { ascending, range, repeat, sum } from "../lists.js";
 import {
@@ -16,12 +17,16 @@ import {
   whole,
 } from "../schema.js";
 import { START } from "./engine.js";
-import { MAX_PACK, MAX_PIECES, MAX_SEATS, signed } from "./rules.js";
+import { adoptMoves, knownMoves } from "./history.js";
+import { signed } from "./rules.js";
 
 /** @import { Json } from "../schema.js" */
 /** @import { State } from "./engine.js" */
 /** @import { Game } from "./rules.js" */
 
+const { MAX_GAMES, MAX_PACK, MAX_PIECES, MAX_SEATS, MAX_TOTAL } = PLUS_MINUS;
+
+const pastMove = table({ card: whole, from: nullable(whole), to: nullable(whole) });
 const cards = listOf(whole, MAX_PACK);
 const boards = listOf(listOf(whole, MAX_PIECES), MAX_SEATS);
 
@@ -31,9 +36,10 @@ const PUBLIC = {
   to_move: readToMove,
   played: maybe(cards),
   top_card: maybe(whole),
-  totals: maybe(listOf(between(-1e8, 1e8), MAX_SEATS)),
+  moves: maybe(listOf(pastMove, MAX_PACK)),
+  totals: maybe(listOf(between(-MAX_TOTAL, MAX_TOTAL), MAX_SEATS)),
   game_number: optional(whole, 1),
-  games: maybe(between(1, 1000)),
+  games: maybe(between(1, MAX_GAMES)),
   rules: optional(() => null),
 };
 /** @typedef {{[Key in keyof typeof PUBLIC]: ReturnType<(typeof PUBLIC)[Key]>}} Public */
@@ -54,11 +60,12 @@ export function statedRules({ rules, games = null }) {
 export const readMove = (move) => moveKeys(move, "");
 
 /** The keys that follow the hand in a view. @param {Game} game @param {State} state */
-export function writeTable({ rules }, state) {
+export function writeTable({ rules, version }, state) {
   const games = Math.max(rules.games, state.gamesLeft + 1);
   return {
     pieces: state.pieces.map((board) => [...board]),
     ...(state.forgotten ? { top_card: state.played.at(-1) } : { played: [...state.played] }),
+    ...(version >= 1 && !state.forgotten ? { moves: knownMoves(rules, state) } : {}),
     totals: [...state.totals],
     game_number: games - state.gamesLeft,
     games,
@@ -80,7 +87,10 @@ export function writeView(game, state, seat) {
 /** @param {Game} game @param {State} state */
 export function writePosition(game, state) {
   const hands = state.hands.map((hand) => [...hand]);
-  return { to_move: state.over ? null : state.toMove, hands, ...writeTable(game, state) };
+  const keys = writeTable(game, state);
+  // Readers from before version 1 refuse this key, and here it says nothing.
+  if (keys.moves?.length === 0) delete keys.moves;
+  return { to_move: state.over ? null : state.toMove, hands, ...keys };
 }
 
 /** @param {Game} game @param {unknown} data */
@@ -129,9 +139,11 @@ function readTable(game, keys, pieces, hands, defaultMover) {
     cardsLeft: repeat(0, players),
     played: readPlayed(keys),
     forgotten: 0,
+    origins: [],
   };
   checkCopies(game, [...hands, { hand: state.played, field: "played or top_card" }]);
-  if (!over) countPlays(game, state, keys.played !== null, hands);
+  if (!over) countPlays(game, state, keys.played !== null || keys.moves !== null, hands);
+  if (keys.moves?.length) adoptMoves(game, state, keys.moves);
   return state;
 }
 
@@ -148,10 +160,14 @@ function readBoard({ rules }, squares, field, over) {
 }
 
 /** The played cards that are known. @param {Public} keys */
-function readPlayed({ played, top_card: top }) {
-  if (played === null) return top === null ? [] : [top];
-  check(top === null || played.at(-1) === top, "top_card", "it is not the last of `played`");
-  check(played.length === 0 || played[0] > 0, "played", "the first card must be positive");
+function readPlayed({ played: listed, moves, top_card: top }) {
+  const moved = moves?.map(({ card }) => card);
+  const [played, field] = listed === null ? [moved, "moves"] : [listed, "played"];
+  if (played === undefined) return top === null ? [] : [top];
+  const endsWithMoves = !moved?.length || `${played.slice(-moved.length)}` === `${moved}`;
+  check(endsWithMoves, "moves", "their cards are not the last of `played`");
+  check(top === null || played.at(-1) === top, "top_card", `it is not the last of \`${field}\``);
+  check(played.length === 0 || played[0] > 0, field, "the first card must be positive");
   return played;
 }
 
@@ -171,19 +187,26 @@ function checkCopies({ rules }, groups) {
   }
 }
 
+/** How many cards were played, where only the last is named. @param {Game} game @param {State} state @param {Hand[]} hands */
+function playsFromHands(game, { toMove }, hands) {
+  const [{ players, rules }, [{ seat, hand }]] = [game, hands];
+  const spent = sum(hands.map((it) => rules.hand_size - it.hand.length));
+  if (hands.length === players) return spent;
+  // A view does not say who led. The seat before the mover could have, unless the viewer is
+  // waiting with no cards left, and then the viewer could have.
+  return hand.length > 0 || seat === toMove
+    ? players * (spent - Number(game.clockwise(seat, 1) === toMove)) + 1
+    : players * (spent - 1) + game.clockwise(toMove, -seat);
+}
+
 /**
  * Work out who led and how many cards each seat holds, and check the hands against that.
  * @param {Game} game @param {State} state @param {boolean} complete @param {Hand[]} hands
  */
 function countPlays(game, state, complete, hands) {
   const { players, rules } = game;
-  let plays = state.played.length;
-  if (plays > 0 && !complete) {
-    const spent = sum(hands.map(({ hand }) => rules.hand_size - hand.length));
-    // A view does not say who led. The seat before the mover always could have.
-    const movedLast = Number(game.clockwise(hands[0].seat, 1) === state.toMove);
-    plays = Math.max(hands.length === players ? spent : players * (spent - movedLast) + 1, 1);
-  }
+  const named = state.played.length;
+  const plays = named > 0 && !complete ? Math.max(playsFromHands(game, state, hands), 1) : named;
   state.leader = game.clockwise(state.toMove, -plays);
   state.forgotten = plays - state.played.length;
   state.cardsLeft = range(players).map(

@@ -1,5 +1,6 @@
 /** A Number Stacks position and its moves as a network reads them. */
 
+import { STACKS } from "../exported.js";
 import { squash } from "../game.js";
 import { range } from "../lists.js";
 import * as engine from "./engine.js";
@@ -9,15 +10,14 @@ import { goesOn, packSize } from "./rules.js";
 /** @import { Game } from "./rules.js" */
 
 /** A player's *upcoming* cards: the top two face up, then the next three to be turned over. */
-export const UPCOMING = 5;
-const UPCOMING_FACE_UP = 2;
+const { UPCOMING, UPCOMING_FACE_UP } = STACKS;
 
 /** The value that everyone knows a card to have, or 0. @param {engine.Card} card */
 const known = (card) => (card.shown ? card.value : 0);
 
 /** @param {Game} game @param {State} state */
 export function observe(game, state) {
-  const [{ rules }, { at, size }, seat] = [game, game.observation, state.toMove];
+  const [{ rules }, { at, size }, seat] = [game, game.layouts.observation, state.toMove];
   const out = new Float32Array(size);
   out[at.card + engine.cardInQuestion(state) - 1] = 1;
   out[at.from_face_down] = Number(state.source === "face_down");
@@ -84,7 +84,7 @@ function upcomingCards(game, state, action, player) {
 
 /** @param {Game} game @param {State} state @param {number} action @param {Float32Array} row */
 function describeGift(game, state, action, row) {
-  const [{ at }, target] = [game.moveFeatures, engine.receiver(game, state, action)];
+  const [{ at }, target] = [game.layouts.move_features, engine.receiver(game, state, action)];
   const covered = engine.topValue(state.seats[target].face_up);
   const held = range(game.players).map((seat) => engine.cardsHeld(state, seat));
   row[at.target_allows] = Number(goesOn(game.rules, engine.cardInQuestion(state), covered));
@@ -99,7 +99,7 @@ function describeGift(game, state, action, row) {
 
 /** @param {Game} game @param {State} state @param {number[]} actions */
 export function describeMoves(game, state, actions) {
-  const [{ rules, players }, { at, size }] = [game, game.moveFeatures];
+  const [{ rules, players }, { at, size }] = [game, game.layouts.move_features];
   const card = engine.cardInQuestion(state);
   return actions.map((action) => {
     const row = new Float32Array(size);

@@ -1,8 +1,9 @@
 /** The rules of Number Stacks. Action `GIVE + k` gives to the player k + 1 seats clockwise. */
 
 import { randomBelow, shuffle } from "../chance.js";
+import { STACKS } from "../exported.js";
 import { range, repeat } from "../lists.js";
-import { MAX_CARDS, goesOn, packSize } from "./rules.js";
+import { goesOn, packSize } from "./rules.js";
 
 /** @import { Random } from "../chance.js" */
 /** @import { Game } from "./rules.js" */
@@ -20,7 +21,7 @@ import { MAX_CARDS, goesOn, packSize } from "./rules.js";
 /** @typedef {import("../game.js").State & Table} State */
 /** @typedef {{to: "centre" | "keep"} | {to: "player", seat: number}} Move */
 
-export const [KEEP, CENTRE, GIVE] = range(3);
+export const { KEEP, CENTRE, GIVE } = STACKS;
 
 /** The value of a stack's top card, or 0. @param {Card[]} stack */
 export const topValue = (stack) => stack.at(-1)?.value ?? 0;
@@ -156,7 +157,7 @@ export function play(game, state, action) {
 export function greedyValue(game, state, action) {
   if (!isRight(game, state, action)) return -1;
   if (action < GIVE) return Number(action === CENTRE);
-  return 2 * MAX_CARDS - cardsHeld(state, receiver(game, state, action));
+  return 2 * STACKS.MAX_CARDS - cardsHeld(state, receiver(game, state, action));
 }
 
 /** @param {Game} game @param {Random} random @returns {State} */

@@ -1,20 +1,19 @@
 /** The parameters of Number Stacks, as a rules file gives them. */
 
 import { check } from "../errors.js";
-import { between, flag, listOf, oneOf, optional, table, whole } from "../schema.js";
+import { STACKS, TABLES } from "../exported.js";
+import { optionsReader } from "../options.js";
+import { listOf, oneOf, whole } from "../schema.js";
 
 /** @import { Reader } from "../schema.js" */
-/** @typedef {ReturnType<typeof ruleKeys>} Rules */
+/** @typedef {Required<import("../tables.js").StacksRules>} Rules */
 /** @typedef {import("../game.js").Game<Rules>} Game */
 
-export const MAX_SEATS = 6;
-export const MAX_CARDS = 600;
-const MAX_HIGHEST = 100;
+export const { FACES } = STACKS;
+const { GIVING, MAX_CARDS, MAX_HIGHEST } = STACKS;
 
-export const FACES = ["numerals", "words", "dots", "mixed"];
-
-/** @type {Record<string, (card: number, top: number) => boolean>} */
-const GIVING = {
+/** @type {Record<(typeof GIVING)[number], (card: number, top: number) => boolean>} */
+const ALLOWS = {
   none: () => false,
   neighbours: (card, top) => Math.abs(card - top) === 1,
   factors: (card, top) => card % top === 0 || top % card === 0,
@@ -23,8 +22,8 @@ const GIVING = {
 
 /** @type {Reader<string | number[][]>} */
 function readGiving(giving, field) {
-  if (typeof giving === "string") return oneOf("giving rule", Object.keys(GIVING))(giving, field);
-  const advice = `give one of ${Object.keys(GIVING).join(", ")}, or a list of [card, onto] pairs`;
+  if (typeof giving === "string") return oneOf("giving rule", GIVING)(giving, field);
+  const advice = `give one of ${GIVING.join(", ")}, or a list of [card, onto] pairs`;
   check(Array.isArray(giving), field, advice);
   const pairs = listOf(listOf(whole, 2), 4 * MAX_HIGHEST ** 2)(giving, field);
   check(
@@ -36,15 +35,10 @@ function readGiving(giving, field) {
   return [...distinct.values()].sort((a, b) => a[0] - b[0] || a[1] - b[1]);
 }
 
-const ruleKeys = table({
-  highest: optional(between(2, MAX_HIGHEST), 20),
-  sets: optional(between(1, 50), 6),
-  step: optional(between(1, MAX_HIGHEST), 1),
-  giving: optional(readGiving, "factors"),
-  must_give: optional(flag, false),
-  mistakes: optional(flag, false),
-  max_moves: optional(between(1, 100_000), 3000),
-  faces: optional(oneOf("faces", FACES), "numerals"),
+/** @type {Reader<Rules>} */
+const ruleKeys = optionsReader(TABLES.stacks.options, {
+  giving: readGiving,
+  faces: oneOf("faces", FACES),
 });
 
 /** @param {Rules} rules */
@@ -85,7 +79,7 @@ const pairSets = new WeakMap();
  * @param {Rules} rules @param {number} card @param {number} top
  */
 export function goesOn({ giving }, card, top) {
-  if (typeof giving === "string") return top > 0 && GIVING[giving](card, top);
+  if (typeof giving === "string") return top > 0 && ALLOWS[giving](card, top);
   const code = (/** @type {number[]} */ [first, second]) => first * (MAX_HIGHEST + 1) + second;
   const codes = pairSets.get(giving) ?? new Set(giving.map(code));
   pairSets.set(giving, codes);

@@ -1,14 +1,18 @@
 /** Number Stacks views, positions and moves as JSON. */
 
 import { InputError, check } from "../errors.js";
+import { STACKS, TABLES } from "../exported.js";
 import { readToMove } from "../game.js";
 import { ascending, range, repeat } from "../lists.js";
 import { between, listOf, maybe, nullable, oneOf, optional, table, whole } from "../schema.js";
 import { cardInQuestion } from "./engine.js";
-import { MAX_CARDS, MAX_SEATS, packSize } from "./rules.js";
+import { packSize } from "./rules.js";
 
 /** @import { Card, Source, State } from "./engine.js" */
 /** @import { Game } from "./rules.js" */
+
+const { MAX_CARDS } = STACKS;
+const MAX_SEATS = TABLES.stacks.maxPlayers;
 
 const stack = listOf(whole, MAX_CARDS);
 const stacks = listOf(stack, MAX_SEATS);

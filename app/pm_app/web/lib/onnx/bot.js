@@ -1,0 +1,114 @@
+/** A bot that plays an ONNX bot file on the caller's onnxruntime-web. */
+
+import { cannotPlay, offerTo } from "../bot.js";
+import { generator } from "../chance.js";
+import { Decision, PLAY_OPTIONS } from "../decision.js";
+import { InputError, check } from "../errors.js";
+import { BOT_FILES } from "../exported.js";
+import { checkSize } from "../files.js";
+import { optional, table } from "../schema.js";
+import { readBotBytes } from "../sources.js";
+import { readDescription } from "./description.js";
+import { arrayFor } from "./feeds.js";
+
+/** @import { Game, State } from "../game.js" */
+/** @import { OnnxRuntime } from "../index.js" */
+
+// A half-precision bot file doubles as it is exported, and the graph comes on top of that.
+const MAX_ONNX_BYTES = 3 * BOT_FILES.MAX_FILE_BYTES;
+
+/** @param {any} ort @param {string} field @returns {OnnxRuntime} */
+function readRuntime(ort, field) {
+  const usable = [ort?.InferenceSession?.create, ort?.Tensor].every(
+    (it) => typeof it === "function",
+  );
+  check(usable, field, 'give the module, as from `import * as ort from "onnxruntime-web"`');
+  return ort;
+}
+
+const readOptions = table({ ...PLAY_OPTIONS, ort: optional((ort) => ort) });
+
+/** @type {Promise<unknown>} */
+let lastJob = Promise.resolve();
+
+/**
+ * Run a job once the earlier ones have ended. Some builds of onnxruntime-web refuse calls that
+ * overlap, even on different sessions, and a seed must give its moves in the order of the calls.
+ * @template T @param {() => Promise<T>} job
+ */
+function inTurn(job) {
+  const result = lastJob.then(job);
+  lastJob = result.catch(() => {});
+  return result;
+}
+
+/** @param {any} error @returns {never} */
+function runtimeRefused(error) {
+  const reason = String(error?.message ?? error).replace(/\s+/g, " ");
+  throw new InputError("", `onnxruntime cannot run this file (${reason.slice(0, 200)})`);
+}
+
+/**
+ * Start a session, and give the function from a position to each action's probability.
+ * @param {OnnxRuntime} ort @param {Uint8Array} model @param {ReturnType<typeof readDescription>} description
+ */
+async function openGraph(ort, model, { game: trained, inputs }) {
+  const session = await ort.InferenceSession.create(model).catch(runtimeRefused);
+  /** @param {Game} game @param {State} state @returns {Promise<Float32Array>} */
+  const run = async (game, state) => {
+    const position = game.kind.onnxInputs(game, state, trained);
+    const feeds = inputs.map((input) => [
+      input.name,
+      new ort.Tensor("int32", arrayFor(input, position), [1, ...input.shape]),
+    ]);
+    const outputs = await session
+      .run(Object.fromEntries(feeds), ["probabilities"])
+      .catch(runtimeRefused);
+    const { data } = outputs.probabilities;
+    const sized = data instanceof Float32Array && data.length === trained.actionCount;
+    check(sized && data.some((it) => it > 0), "", "the bot gives no move: its file is damaged");
+    return data;
+  };
+  try {
+    // A trial, so that a graph that belies its metadata is refused before a match depends on it.
+    await run(trained, trained.kind.deal(trained, generator(0)));
+  } catch (error) {
+    await session.release();
+    throw error;
+  }
+  return run;
+}
+
+/** @param {unknown} source @param {unknown} [options] */
+export async function loadOnnxBot(source, options) {
+  const wanted = readOptions(options ?? {}, "");
+  const ort = readRuntime(wanted.ort, "ort");
+  const model = await readBotBytes(source, MAX_ONNX_BYTES);
+  checkSize(model.length, MAX_ONNX_BYTES);
+  const description = readDescription(model);
+  const run = await inTurn(() => openGraph(ort, model, description));
+  const { game: trained, temperature: builtIn } = description;
+  const random = generator(wanted.seed);
+
+  /** @param {Decision} decision */
+  async function logitsFor({ game, state, actions }) {
+    const misfit = game.misfit(trained);
+    if (misfit) throw cannotPlay(misfit);
+    const { seen, offered, spread } = offerTo(trained, game, state, actions);
+    if (offered.length === 1) return spread([0]);
+    const chances = await run(seen, state);
+    // The graph has divided the logits by the file's temperature, and a tiny chance may be 0.
+    const logit = (/** @type {number} */ action) =>
+      Math.log(Math.max(chances[action], Number.MIN_VALUE)) * (builtIn || 1);
+    return spread(offered.map(logit));
+  }
+
+  /** The view is read at once, so that the caller may go on to change it. @param {"choose" | "rank"} method */
+  const answerWith =
+    (method) =>
+    async (/** @type {unknown} */ view, /** @type {unknown} */ callOptions = {}) => {
+      const decision = new Decision(view, callOptions, wanted.difficulty ?? builtIn, random);
+      return inTurn(async () => decision[method](await logitsFor(decision)));
+    };
+  return { name: "bot", act: answerWith("choose"), rank: answerWith("rank") };
+}

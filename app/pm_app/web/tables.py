@@ -1,0 +1,175 @@
+"""Python's limits, rule options and fields as JavaScript, so that `lib/` retypes none of them.
+
+Every export writes them afresh. `tsc` needs their types in the source tree too, which is why
+`lib/tables.d.ts` is committed.
+"""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
+from typing import get_args
+
+from pydantic.fields import FieldInfo
+
+from pm_agents.bots import LEVELS
+from pm_agents.network import (
+    FORMAT_1_MOVE_FEATURES,
+    FORMAT_1_OBSERVATIONS,
+    Architecture,
+    architecture,
+    botfile,
+)
+from pm_env import InputError
+from pm_env.core import MAX_PLAYERS, Game
+from pm_env.envs import replay
+from pm_env.games import plus_minus, stacks
+from pm_env.io import MAX_BYTES, MAX_CONTAINERS, MAX_DEPTH, MAX_TOML_BYTES, Json
+from pm_env.registry import GAMES, make_game
+
+TYPES_FILE = Path(__file__).parent / "lib" / "tables.d.ts"
+REFRESH_COMMAND = "python -m pm_app.web.refresh_types"
+
+# The options that JavaScript reads with no code of their own, by their TypeScript type.
+_PLAIN_TYPES: dict[object, str] = {int: "number", bool: "boolean"}
+
+
+def values() -> str:
+    """The tables as a module's exports, which `lib/exported.d.ts` describes."""
+    games = {name: _game_table(game) for name, game in GAMES.items()}
+    exports = {"LEVELS": LEVELS, "TABLES": games, **_constants()}
+    return "".join(f"export const {name} = {json.dumps(it)};\n" for name, it in exports.items())
+
+
+def types() -> str:
+    """The text of `tables.d.ts`."""
+    blocks = [f"// Written by `{REFRESH_COMMAND}`, and by each export.\n"]
+    for game in GAMES.values():
+        members = []
+        for key, option in game.rules_type.model_fields.items():
+            members += [
+                f"/** {option.description or key}. */",
+                f"{key}?: {_option_type(key, option)};",
+            ]
+        blocks.append(_interface(f"{game.name.title().replace('_', '')}Rules", members))
+    constants = [
+        line
+        for name, group in _constants().items()
+        for line in (
+            f"{name}: {{",
+            *(f"  {key}: {_constant_type(value)};" for key, value in group.items()),
+            "};",
+        )
+    ]
+    return "\n".join([*blocks, _interface("Constants", constants)])
+
+
+def _constants() -> dict[str, Json]:
+    return {
+        "FILES": {
+            "MAX_BYTES": MAX_BYTES,
+            "MAX_TOML_BYTES": MAX_TOML_BYTES,
+            "MAX_DEPTH": MAX_DEPTH,
+            "MAX_CONTAINERS": MAX_CONTAINERS,
+            "RULES_FORMAT_VERSION": _newest_rules_format(),
+        },
+        "REPLAYS": {
+            **_limits(replay),
+            "MAX_PLAYERS": MAX_PLAYERS,
+            "FORMAT_VERSION": replay.FORMAT_VERSION,
+        },
+        "BOT_FILES": {
+            **_limits(architecture),
+            "MAX_FILE_BYTES": botfile.MAX_FILE_BYTES,
+            "FORMAT_VERSION": botfile.FORMAT_VERSION,
+            "HEADS": architecture.HEADS,
+            "ACTIVATIONS": get_args(Architecture.model_fields["activation"].annotation),
+        },
+        "PLUS_MINUS": {
+            **_limits(plus_minus.rules),
+            "MAX_TOTAL": _bounds(FieldInfo.from_annotation(plus_minus.Total))["high"],  # type: ignore[arg-type]
+            "START": plus_minus.START,
+        },
+        "STACKS": {
+            **_limits(stacks.rules),
+            "FACES": stacks.rules.FACES,
+            "GIVING": tuple(stacks.rules.GIVING),
+            "KEEP": stacks.KEEP,
+            "CENTRE": stacks.CENTRE,
+            "GIVE": stacks.GIVE,
+            "UPCOMING": stacks.UPCOMING,
+            "UPCOMING_FACE_UP": stacks.UPCOMING_FACE_UP,
+        },
+    }
+
+
+def _limits(module: ModuleType) -> dict[str, int]:
+    return {name: value for name, value in vars(module).items() if name.startswith("MAX_")}
+
+
+def _newest_rules_format() -> int:
+    """Only the reader of rules files knows it."""
+    newest = 0
+    with suppress(InputError):
+        while make_game(rules={"format_version": newest + 1}):
+            newest += 1
+    return newest
+
+
+def _game_table(game: type[Game]) -> Json:
+    defaults = game.rules_type().model_dump(mode="json")
+    return {
+        "name": game.name,
+        "title": game.title,
+        "minPlayers": game.player_counts[0],
+        "maxPlayers": game.player_counts[-1],
+        "newestVersion": len(game.versions) - 1,
+        "incidental": sorted(game.incidental_rules),
+        "presets": game.presets,
+        "options": {
+            key: {"type": _PLAIN_TYPES.get(it.annotation), "default": defaults[key], **_bounds(it)}
+            for key, it in game.rules_type.model_fields.items()
+        },
+        "fields": {
+            vector: [{"name": it.name, "shape": it.shape, "since": it.since} for it in fields]
+            for vector, fields in game.fields._asdict().items()
+        },
+        "format1": {
+            "observations": FORMAT_1_OBSERVATIONS.get(game.name, [[]]),
+            "moveFeatures": FORMAT_1_MOVE_FEATURES.get(game.name, []),
+        },
+    }
+
+
+def _bounds(field: FieldInfo) -> dict[str, int]:
+    """The lowest and the highest whole number allowed, where there is one."""
+    kinds = (("ge", "low", 0), ("gt", "low", 1), ("le", "high", 0), ("lt", "high", -1))
+    return {
+        end: getattr(note, kind) + inward
+        for note in field.metadata
+        for kind, end, inward in kinds
+        if hasattr(note, kind)
+    }
+
+
+def _option_type(key: str, option: FieldInfo) -> str:
+    with_own_reader = {
+        "pack": "Record<string, number>",
+        "giving": f"{_union(stacks.rules.GIVING)} | [number, number][]",
+        "faces": _union(stacks.rules.FACES),
+    }
+    return _PLAIN_TYPES.get(option.annotation) or with_own_reader[key]
+
+
+def _constant_type(value: int | tuple[str, ...]) -> str:
+    return "number" if isinstance(value, int) else f"({_union(value)})[]"
+
+
+def _union(names: Iterable[str]) -> str:
+    return " | ".join(map(json.dumps, names))
+
+
+def _interface(name: str, members: Iterable[str]) -> str:
+    body = "".join(f"  {member}\n" for member in members)
+    return f"// prettier-ignore\nexport interface {name} {{\n{body}}}\n"

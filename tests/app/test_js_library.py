@@ -1,5 +1,6 @@
 """The JavaScript library, as `--format js` writes it, held equal to Python."""
 
+import base64
 import copy
 import json
 import random
@@ -11,19 +12,26 @@ import safetensors.numpy
 
 import pm_agents
 from bot_tools import architecture_of, summary_size
-from js_tools import run_suite, stand_in_champion, write_json, write_package
+from js_tools import (
+    answers,
+    mover_views,
+    run_suite,
+    stand_in_champion,
+    verdict,
+    write_json,
+    write_package,
+)
 from pm_agents.bots.bot import read_turn
 from pm_agents.bots.champions import LEVELS
 from pm_agents.bots.policy_bot import NetworkBot
-from pm_agents.network.botfile import BotFile
-from pm_agents.network.inference import Network
+from pm_agents.network import Architecture, BotFile, Network, read_metadata
 from pm_app.web import exportable
 from pm_app.web.examples import real_positions
-from pm_env import InputError, Replay
+from pm_env import Replay
 from pm_env.core import states
 from pm_env.envs.batch import has_choices
 from pm_env.registry import make_game
-from settings import ROOT, SAMPLES, SETTINGS, advanced
+from settings import ROOT, SAMPLES, SETTINGS, advanced, finished
 
 POSITIONS = 10_000
 ODD_VALUES = [
@@ -48,6 +56,21 @@ ODD_VALUES = [
     [0],
     {},
 ]
+TOML = [
+    "mistakes = true",
+    "mistakes = True",
+    "mistakes = FALSE",
+    "giving = [\n[1, 2], # one way\n]",
+    "[pack]\n1 = 20\n2 = 20",
+    "[pack]\n1 = 20\n[pack]\n2 = 20",
+    "pack.1 = 20\npack.2 = 20",
+    "pack.1 = 20\n[pack]\n2 = 20",
+    "pack = { 1 = 20, 2 = 20 }",
+    "pack = { 1 = 20, 2 = 20, }",
+    "pack = { 1 = 20,\n2 = 20 }",
+    "pack = { 1 = 20 }\npack.2 = 20",
+    "pack = { 1 = 20 }\n[pack]\n2 = 20",
+]
 
 
 @pytest.fixture(scope="module")
@@ -62,22 +85,25 @@ def random_network(game, seed):
     scorer = [game.move_features.size, 18, 9, 1] if seed % 4 else []
     trunk = [reads, 21, 18 if scorer else game.action_count]
     shape = architecture_of(game, trunk=trunk, scorer=scorer, activation=("relu", "tanh")[seed % 2])
+    return with_random_weights(game, shape, seed)
+
+
+def network_of_named_fields(game, seed):
+    """It has heads, and reads the fields in any order: all of them, or with an odd seed some."""
+    rng, names, sizes = np.random.default_rng(seed), {}, {}
+    for vector in ("observation", "move_features", "hidden"):
+        layout = getattr(game, vector)
+        names[vector] = rng.permutation(list(layout.slices)).tolist()[seed % 2 * 3 :]
+        sizes[vector] = len(layout.columns(names[vector]))
+    read, features, guessed = sizes.values()
+    heads = {"value": [read, 4, game.players], "belief": [read, guessed] if guessed else []}
+    shape = Architecture(**names, **heads, trunk=[read, 21, 18], scorer=[features, 18, 1])
+    return with_random_weights(game, shape, seed)
+
+
+def with_random_weights(game, shape, seed):
     rng, sizes = np.random.default_rng(seed), shape.shapes().items()
     return Network(game, shape, {k: rng.normal(size=s) * 2 / s[-1] ** 0.5 for k, s in sizes})
-
-
-def real_views(game, count, seed=0):
-    """Movers' views. Where a view may give only its top card, every fifth does."""
-    for index, state in enumerate(real_positions(game, count, seed)):
-        view = game.notation.view(state, int(state["to_move"][0]))
-        if index % 5 == 4 and view.get("played"):
-            view["top_card"] = view.pop("played")[-1]
-        yield view
-
-
-def answers(bot, views, **source):
-    """What the JavaScript bot loaded from `source` must say."""
-    return source | {"cases": [{"view": view, "ranking": bot.rank(view)} for view in views]}
 
 
 def game_of(setting):
@@ -89,6 +115,7 @@ def test_rules_reproduce_the_recorded_playthroughs(node, package):
     run_suite(node, "playthroughs", PACKAGE=package)
 
 
+@pytest.mark.slow
 def test_exported_bot_agrees_with_python_on_ten_thousand_real_positions(node, package, tmp_path):
     """An export must not disagree with the trained model."""
     groups = []
@@ -97,15 +124,47 @@ def test_exported_bot_agrees_with_python_on_ten_thousand_real_positions(node, pa
         path, level = tmp_path / f"{seed}.safetensors", list(LEVELS)[seed % len(LEVELS)]
         BotFile(random_network(game, seed)).save(path)
         bot = NetworkBot("bot", BotFile.load(path).network, LEVELS[level])
-        views = real_views(game, count, seed)
+        views = mover_views(game, count, seed)
         groups.append(answers(bot, views, source=str(path), options={"difficulty": level}))
     assert sum(len(group["cases"]) for group in groups) >= POSITIONS
     run_suite(node, "agreement", PACKAGE=package, CASES=write_json(tmp_path / "cases", groups))
 
 
+@pytest.mark.slow
+def test_bots_that_name_their_fields_agree_with_python(node, package, tmp_path):
+    games = [make_game(players=players, version=1) for players in (2, 3, 4)]
+    games += [make_game(rules="mini", version=1), *[make_game("stacks", 3)] * 2]
+    groups = []
+    for seed, game in enumerate(games):
+        path = tmp_path / f"{seed}.safetensors"
+        BotFile(network_of_named_fields(game, seed), half=seed % 3 > 0).save(path)
+        views = [*mover_views(game, 150, seed), *mover_views(game.changed(0), 30, seed)]
+        groups.append(answers(pm_agents.load(path), views, source=str(path)))
+    run_suite(node, "agreement", PACKAGE=package, CASES=write_json(tmp_path / "cases", groups))
+
+
+def test_every_half_precision_number_is_read_exactly(node, package, tmp_path):
+    numbers = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
+    finite = numbers[np.isfinite(numbers)]
+    tensors = {"finite": finite, "infinite": np.full(1, np.inf, np.float16)}
+    tensors |= {"expected": finite.astype(np.float32)}
+    safetensors.numpy.save_file(tensors, tmp_path / "halves")
+    run_suite(node, "halves", PACKAGE=package, TENSORS=tmp_path / "halves")
+
+
+def test_a_half_precision_file_is_exported_as_it_is(tmp_path):
+    file = BotFile(network_of_named_fields(make_game(version=1), 0), half=True)
+    [module] = write_package(tmp_path, exportable.Exportable("bot", files=(file,))).glob("bots/*")
+    assert base64.b64decode(module.read_text().split('"')[1]) == file.to_bytes()
+
+
+def test_committed_bot_files_keep_their_recorded_moves(node, package):
+    run_suite(node, "recorded_moves", PACKAGE=package)
+
+
 def test_other_bots_agree_with_python(node, package, tmp_path):
     groups = [
-        answers(pm_agents.load(name), real_views(game_of(setting), 30), source=name)
+        answers(pm_agents.load(name), mover_views(game_of(setting), 30), source=name)
         for name in exportable.PORTED
         for setting in SETTINGS.values()
     ]
@@ -114,15 +173,16 @@ def test_other_bots_agree_with_python(node, package, tmp_path):
     tensors = file.network.tensors | {"critic.0.bias": np.zeros(3, np.float64)}
     path = tmp_path / "bot.safetensors"
     safetensors.numpy.save_file(tensors, path, {"pm_env": json.dumps(file.metadata)})
-    views = real_views(make_game(rules="neighbours", players=3, mistakes=True), 100)
+    views = mover_views(make_game(rules="neighbours", players=3, mistakes=True), 100)
     groups.append(answers(pm_agents.load(path), views, source=str(path)))
     run_suite(node, "agreement", PACKAGE=package, CASES=write_json(tmp_path / "cases", groups))
 
 
+@pytest.mark.slow
 def test_exported_champion_covers_every_player_count(node, tmp_path):
     champion = exportable.find("champion")
     assert {game.players for game in champion.games if game.name == "plus_minus"} == {2, 3, 4}
-    views = [view for game in champion.games for view in real_views(game, 40)]
+    views = [view for game in champion.games for view in mover_views(game, 40)]
     cases = write_json(tmp_path / "cases", [answers(pm_agents.load("champion"), views)])
     run_suite(node, "agreement", PACKAGE=write_package(tmp_path, champion), CASES=cases)
 
@@ -149,31 +209,108 @@ def mutated(data, rng):
     return data
 
 
-def verdict(read, data):
-    try:
-        return {"input": data, "result": read(data)}
-    except InputError as error:
-        return {"input": data, "refusal": str(error)}
+def check_verdicts(node, package, **cases):
+    for name, group in cases.items():
+        assert 0.1 < np.mean(["result" in case for case in group]) < 0.9, name
+    path = write_json(package.parent / "cases", cases)
+    run_suite(node, "verdicts", PACKAGE=package, CASES=path)
 
 
-def test_readers_accept_and_refuse_what_python_does(node, package, tmp_path):
+def legal_moves(view):
+    return states.legal_moves(*read_turn(view))
+
+
+def rewritten(replay):
+    return Replay.from_json(replay).to_json()
+
+
+@pytest.mark.slow
+def test_readers_accept_and_refuse_what_python_does(node, package):
     rng, cases = random.Random(0), {"views": [], "replays": [], "rules": []}
     for name in ("plus_minus-standard", "sprint", "stacks-neighbours", "make_thirteen"):
         game = game_of(SETTINGS[name])
         replay = advanced(SETTINGS[name], 30).replay().to_json()
-        for view in real_views(game, 400):
+        for view in mover_views(game, 400):
             view = mutated(view, rng)
-            cases["views"].append(verdict(lambda it: states.legal_moves(*read_turn(it)), view))
+            cases["views"].append(verdict(legal_moves, view))
         for _ in range(150):
             broken = mutated(replay, rng)
-            cases["replays"].append(verdict(lambda it: Replay.from_json(it).to_json(), broken))
+            cases["replays"].append(verdict(rewritten, broken))
             rules = mutated(game.rules_json, rng)
             cases["rules"].append(verdict(lambda it: make_game(rules=it).rules_json, rules))
-    for group in cases.values():
-        assert 0.1 < np.mean(["result" in case for case in group]) < 0.9
+    check_verdicts(node, package, **cases)
+
+
+def with_another_past(table, rules, rng):
+    """A copy in which one past move starts elsewhere, and lands where its card then takes it."""
+    table = copy.deepcopy(table)
+    if moves := table.get("moves"):
+        played = table.get("played") or [move["card"] for move in moves]
+        back = rng.randint(1, len(moves))
+        origin = rng.choice([None, 0, rng.randrange(rules.target)])
+        amount = sum([0, *played][len(played) - back :][:2])
+        moves[-back] |= {"from": origin, "to": rules.landing(origin, amount)}
+    return table
+
+
+def first_view(options):
+    game = make_game(None, options["players"], options["rules"], version=options["version"])
+    return game.notation.view(game.notation.read_position(options["position"]), 0)
+
+
+@pytest.mark.slow
+def test_readers_check_moves_as_python_does(node, package):
+    rng, cases = random.Random(0), {"views": [], "positions": [], "replays": []}
+    for name in ("plus_minus-standard", "plus_minus-mini", "sprint", "plus_minus-4p"):
+        game = game_of(SETTINGS[name]).changed(1)
+        setting = {"players": game.players, "rules": game.rules_json}
+        for view in mover_views(game, 300):
+            for changed in (mutated(view, rng), with_another_past(view, game.rules, rng)):
+                cases["views"].append(verdict(legal_moves, changed))
+        positions = [game.notation.position(state) for state in real_positions(game, 50)]
+        positions += [finished(SETTINGS[name], seed, version=1).position() for seed in range(8)]
+        for position in positions:
+            latest = position | {"moves": position["moves"][rng.randrange(4) :]}
+            for changed in (
+                latest,
+                mutated(latest, rng),
+                with_another_past(latest, game.rules, rng),
+            ):
+                options = setting | {"position": changed, "version": rng.choice([0, 1, 1])}
+                cases["positions"].append(verdict(first_view, options))
+                replay = {"format": "pm-env replay", "format_version": 1, "game": game.name}
+                replay |= setting | {"games": [{"position": changed, "moves": []}]}
+                cases["replays"].append(verdict(rewritten, replay))
+    check_verdicts(node, package, **cases)
+
+
+@pytest.mark.slow
+def test_bot_files_are_accepted_and_refused_as_python_does(node, package, tmp_path):
+    rng, cases = random.Random(0), []
+    newest = BotFile(network_of_named_fields(make_game(rules="mini", version=1), 0), half=True)
+    for data in (newest.to_bytes(), *(path.read_bytes() for path in SAMPLES.glob("bot-*tensors"))):
+        tensors, metadata = safetensors.numpy.load(data), read_metadata(data) | {"recipe": {}}
+        for number in range(150):
+            inner = {"architecture": mutated(metadata["architecture"], rng)}
+            changed = metadata | inner if number % 2 else mutated(metadata, rng)
+            path = str(tmp_path / f"{len(cases)}.safetensors")
+            safetensors.numpy.save_file(tensors, path, {"pm_env": json.dumps(changed)})
+            cases.append(verdict(lambda it: bool(BotFile.load(it)), path))
+    check_verdicts(node, package, bots=cases)
+
+
+def test_toml_is_accepted_and_refused_as_python_does(node, package, tmp_path):
+    def game_in(text):
+        (tmp_path / "rules.toml").write_text(text)
+        return make_game(rules=tmp_path / "rules.toml").name
+
+    check_verdicts(node, package, toml=[verdict(game_in, text) for text in TOML])
+
+
+def test_readers_forgive_how_files_are_typed_and_saved(node, package, tmp_path):
     files = [*ROOT.glob("configs/rules/*.toml"), SAMPLES / "rules-v1.toml"]
-    cases["rules_files"] = {str(path): make_game(rules=path).rules_json for path in files}
-    run_suite(node, "readers", PACKAGE=package, CASES=write_json(tmp_path / "cases", cases))
+    rules = {str(path): make_game(rules=path).rules_json for path in files}
+    run_suite(node, "readers", PACKAGE=package, CASES=write_json(tmp_path / "cases", rules))
 
 
 def test_damaged_and_outsize_input_is_refused_under_a_memory_cap(node, package):
@@ -192,15 +329,21 @@ def test_public_interface(node, package, tmp_path):
         replay = Replay.from_json(written["replay"])
         assert (replay.totals, replay.to_json()) == (written["totals"], written["replay"])
         assert [view for view, _ in islice(replay.steps(), 50)] == written["views"]
+        newest = replay.steps(len(replay.game.versions) - 1)
+        assert [view for view, _ in islice(newest, 50)] == written["newestViews"]
 
 
-def test_type_declarations_fit_a_strict_typescript_caller(node, package):
+@pytest.mark.slow
+def test_type_declarations_fit_a_strict_typescript_caller(node, tmp_path):
+    package = write_package(tmp_path, exportable.Exportable("greedy"))
     caller = package.parent / "caller.mts"
     caller.write_text((ROOT / "tests" / "js" / "caller.mts").read_text())
+    (package.parent / "node_modules").symlink_to(ROOT / "node_modules")
     flags = ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2022"]
     compiler = ROOT / "node_modules" / "typescript" / "bin" / "tsc"
     assert node(compiler, *flags, "--skipDefaultLibCheck", caller, cwd=package.parent) == ""
 
 
+@pytest.mark.slow
 def test_runs_in_a_page_a_worker_and_a_vite_build_under_a_strict_policy(node, chromium, package):
     run_suite(node, "hosts", PACKAGE=package, CHROMIUM=chromium)

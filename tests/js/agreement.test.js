@@ -1,27 +1,23 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { library, readJson } from "./package_tools.js";
+import { TOLERANCE, assertSameRanking, keyOf, library, readJson } from "./package_tools.js";
 
-const TOLERANCE = 1e-4;
-
-const keyOf = ({ card, from, to, seat }) => [card, from, to, seat].join();
+async function load(source, options) {
+  if (!source?.endsWith(".onnx")) return library.loadBot(source, options);
+  const ort = await import("onnxruntime-web");
+  ort.env.wasm.numThreads = 1;
+  return library.loadOnnxBot(source, { ort, ...options });
+}
 
 for (const { source, options, cases } of readJson(process.env.CASES)) {
   test(`${source ?? "the exported bot"} on ${cases.length} positions`, async (context) => {
-    const bot = await library.loadBot(source, options);
+    const bot = await load(source, options);
     let worst = 0;
     for (const { view, ranking } of cases) {
-      const expected = new Map(ranking.map((it) => [keyOf(it.move), it.probability]));
-      const ours = bot.rank(view);
-      assert.equal(ours.length, expected.size);
-      for (const [place, { move, probability }] of ours.entries()) {
-        const ofMove = Math.abs(probability - expected.get(keyOf(move)));
-        const ofPlace = Math.abs(probability - ranking[place].probability);
-        worst = Math.max(worst, ofMove, ofPlace);
-      }
-      if (!(worst < TOLERANCE)) assert.fail(`off by ${worst} on ${JSON.stringify(view)}`);
-      const best = expected.get(keyOf(bot.act(view, { difficulty: 0 })));
-      assert.ok(ranking[0].probability - best < TOLERANCE);
+      worst = Math.max(worst, assertSameRanking(await bot.rank(view), { view, ranking }));
+      const played = keyOf(await bot.act(view, { difficulty: 0 }));
+      const { probability } = ranking.find(({ move }) => keyOf(move) === played);
+      assert.ok(ranking[0].probability - probability < TOLERANCE);
     }
     context.diagnostic(`largest difference: ${worst}`);
   });

@@ -1,6 +1,7 @@
 // Compiled beside an exported package, to check its type declarations.
+import * as ort from "onnxruntime-web";
 import { examples } from "./exported/examples.js";
-import { InputError, legalMoves, loadBot, newMatch, readRules } from "./exported/index.js";
+import { InputError, legalMoves, loadBot, loadOnnxBot, newMatch, readRules } from "./exported/index.js";
 
 const bot = await loadBot({ seed: 1, difficulty: "easy", players: 2 });
 const match = newMatch({ game: "plus_minus", players: 3 });
@@ -12,6 +13,14 @@ const [move] = legalMoves(stacks.view());
 const seat: number = move.to === "player" ? move.seat : card + chance;
 const field = (error: unknown): string => (error instanceof InputError ? error.field : `${seat}`);
 
+const onnxBot = await loadOnnxBot("bot.onnx", { ort, difficulty: "easy" });
+const { moves = [] } = match.view(0, { version: 1 });
+moves.push(await onnxBot.act(newMatch({ game: "plus_minus", version: 1 }).view()));
+
+// @ts-expect-error It needs the runtime.
+await loadOnnxBot("bot.onnx", {});
+// @ts-expect-error There is no such giving rule.
+newMatch({ rules: { giving: "odd" } });
 // @ts-expect-error A view needs its hand.
 bot.act({ game: "plus_minus", seat: 0, pieces: [] });
 // @ts-expect-error This is the other game's move.

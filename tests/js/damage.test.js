@@ -1,30 +1,12 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { VIEW, attempt, fromPackage, library, readJson, sample } from "./package_tools.js";
+import { VIEW, attempt, damaged, fromPackage, library, readJson, sample } from "./package_tools.js";
 
 const { legalMoves, loadBot, readReplay, readRules } = library;
-const { generator, randomBelow } = await fromPackage("chance.js");
+const { generator } = await fromPackage("chance.js");
 
 const ROUNDS = Number(process.env.FUZZ_ROUNDS ?? 500);
-const SCRAPS = [
-  '"',
-  "[",
-  "]",
-  "{",
-  "}",
-  ",",
-  ":",
-  "=",
-  "\n",
-  "-",
-  "9",
-  "0",
-  "null",
-  "\\",
-  "\0",
-  "1e999",
-];
 
 const botFile = readFileSync(process.env.BOT);
 const headerEnd = 8 + Number(botFile.readBigUint64LE());
@@ -38,18 +20,6 @@ function edited(edit, data = botFile.subarray(headerEnd)) {
   const [text, length] = [Buffer.from(JSON.stringify(header)), Buffer.alloc(8)];
   length.writeBigUint64LE(BigInt(text.length));
   return Buffer.concat([length, text, data]);
-}
-
-function damaged(bytes, random, reach = bytes.length) {
-  const [at, scrap] = [randomBelow(random, reach), SCRAPS[randomBelow(random, SCRAPS.length)]];
-  const [insert, remove] = [
-    [Buffer.from(scrap), scrap.length],
-    [Buffer.from(scrap), 0],
-    [Buffer.of(randomBelow(random, 256)), 1],
-    [Buffer.of(), 1 + randomBelow(random, 8)],
-    [Buffer.of(), Infinity],
-  ][randomBelow(random, 5)];
-  return Buffer.concat([bytes.subarray(0, at), insert, bytes.subarray(at + remove)]);
 }
 
 for (const [name, bytes, read, reach] of [
@@ -81,12 +51,17 @@ test("a wrong or damaged bot file is refused with the reason", async () => {
     [botFile.subarray(0, -4), /damaged/],
     [Buffer.concat([botFile, Buffer.alloc(4)]), /damaged/],
     [edited((_, header) => delete header.__metadata__), /not a pm-env bot's/],
-    [edited((it) => Object.assign(it, { format_version: 2, novelty: 1 })), /upgrade pm-env/],
-    [edited((it) => (it.observation_version += 1)), /observation_version/],
+    [edited((it) => Object.assign(it, { format_version: 3, novelty: 1 })), /upgrade pm-env/],
+    [edited(({ architecture }) => architecture.observation.push("mood")), /no "mood": upgrade/],
+    [edited(({ architecture }) => architecture.move_features.push("gain")), /named twice/],
+    [edited(({ architecture }) => (architecture.hidden = Array(257).fill("a"))), /limit is 256/],
+    [edited(({ architecture: it }) => (it.value = [it.trunk[0], 3])), /architecture.value/],
+    [edited(({ architecture: it }) => (it.value = [it.trunk[0], 2])), /value.0.weight/],
     [edited((it) => (it.players = 3)), /architecture.trunk/],
     [edited(huge), /trunk.0.weight: the architecture needs/],
     [edited((it) => (it.architecture.trunk[1] = 1e9)), /from 1 to 4096/],
-    [edited((_, header) => (header["trunk.0.bias"].dtype = "F16")), /float32/],
+    [edited((_, header) => (header["trunk.0.bias"].dtype = "F16")), /damaged/],
+    [edited((_, header) => (header["trunk.0.bias"].dtype = "I32")), /float32 or float16/],
     [edited((_, header) => (header["trunk.0.bias"] = null)), /damaged/],
     [edited(() => {}, filled(NaN)), /not finite/],
     [new Uint8Array((64 << 20) + 1), /larger than the limit/],

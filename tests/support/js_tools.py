@@ -6,8 +6,10 @@ import re
 from arena_tools import write_bot
 from pm_agents.network.botfile import BotFile
 from pm_app.web import bundle
+from pm_app.web.examples import real_positions
 from pm_app.web.exportable import Exportable
 from pm_app.web.folder import write_folder
+from pm_env import InputError
 from settings import ROOT
 
 SUITES = ROOT / "tests" / "js"
@@ -28,6 +30,32 @@ def write_package(folder, bot):
 def write_json(path, data):
     path.write_text(json.dumps(data))
     return path
+
+
+def mover_views(game, count, seed=0):
+    """Views from random play. Some leave out as much of the past as a view may."""
+    for index, state in enumerate(real_positions(game, count, seed)):
+        view = game.notation.view(state, int(state["to_move"][0]))
+        if index % 5 == 4 and view.get("played"):
+            view["top_card"] = view.pop("played")[-1]
+            view.pop("moves", None)
+        elif index % 5 == 3 and "moves" in view:
+            del view["moves"][: index % 4]
+        elif index % 5 == 2 and "moves" in view:
+            del view["played"]
+        yield view
+
+
+def answers(bot, views, **source):
+    """What the JavaScript bot loaded from `source` must say."""
+    return source | {"cases": [{"view": view, "ranking": bot.rank(view)} for view in views]}
+
+
+def verdict(read, data):
+    try:
+        return {"input": data, "result": read(data)}
+    except InputError as error:
+        return {"input": data, "refusal": str(error)}
 
 
 def run_suite(node, name, *flags, **variables):

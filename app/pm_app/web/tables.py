@@ -88,7 +88,7 @@ def _constants() -> dict[str, Json]:
         },
         "PLUS_MINUS": {
             **_limits(plus_minus.rules),
-            "MAX_TOTAL": _bounds(FieldInfo.from_annotation(plus_minus.Total))["high"],  # type: ignore[arg-type]
+            "MAX_TOTAL": _bounds(FieldInfo.from_annotation(plus_minus.Total))["high"],
             "START": plus_minus.START,
         },
         "STACKS": {

@@ -118,7 +118,8 @@ export class Game {
   /** This game as a network that learned on `trained` should see it. @param {Game<Rules>} trained */
   asPlayedBy(trained) {
     const rules = this.kind.rulesSeenBy?.(this, trained) ?? this.rules;
-    const seen = new Game(this.kind, rules, this.players, trained.version);
+    const same = rules === this.rules && trained.version === this.version;
+    const seen = same ? this : new Game(this.kind, rules, this.players, trained.version);
     // The rules in which the two may differ change no size.
     seen.#layouts = trained.layouts;
     return seen;

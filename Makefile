@@ -20,6 +20,7 @@ quick: $(VENV)/dev.stamp
 # The files that follow from Python's tables. Tests check that they are current.
 generated: $(VENV)/dev.stamp
 	$(BIN)/python tests/support/doc_tables.py
+	$(BIN)/python -m pm_app.web.refresh_types
 
 lint: $(VENV)/dev.stamp node_modules/.stamp
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""What each LLVM intrinsic is worth: the work that uses it most, with its plain twin and with it."""
+"""What each LLVM intrinsic is worth: the work that uses it most, without it and with it."""
 
 import argparse
 from functools import partial

@@ -68,7 +68,7 @@ def our_playouts():
 
 
 def open_spiel_playouts():
-    """From the first move too. It is counted in playouts, and its games have more moves than ours."""
+    """From the first move too. Its games have more moves than ours, so they are counted."""
     start = pyspiel.load_game("crazy_eights", {"players": 2}).new_initial_state()
     while start.is_chance_node():
         start.apply_action(random.choice(start.legal_actions()))

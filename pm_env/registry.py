@@ -24,15 +24,16 @@ from pm_env.io import (
     unknown,
 )
 
-__all__ = ["GAMES", "RulesSource", "game_of", "make_game"]
+__all__ = ["GAMES", "RULES_FORMAT_VERSION", "RulesSource", "game_of", "make_game"]
 
 GAMES: dict[str, type[Game]] = {game.name: game for game in (PlusMinus, Stacks)}
 
+RULES_FORMAT_VERSION = 1
 RulesSource = PathLike | Mapping[str, Any] | None
 
 
 class _RulesHeader(Schema):
-    format_version: Annotated[int, readable_up_to(1)] = 1
+    format_version: Annotated[int, readable_up_to(RULES_FORMAT_VERSION)] = 1
     game: str | None = None
 
 

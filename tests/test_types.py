@@ -15,13 +15,33 @@ MISTAKES = {
     "pm_env/games/stacks/engine.py": ("rules.must_give and", "rules.must_gve and", "attr-defined"),
     "pm_env/games/plus_minus/view.py": ("state.games_left =", "state.game_left =", "attr-defined"),
     "pm_env/core/states.py": ('states["over"][0]', 'states["ovre"][0]', "call-overload"),
-    "pm_env/envs/players.py": ("(self.batch, rows, self._rngs)", "(self.batch, self._rngs, rows)", "arg-type"),
-    "agents/pm_agents/arena/analysis.py": ("choose(batch, rows, rngs)", "choose(rows, batch, rngs)", "arg-type"),
-    "pm_env/envs/batch.py": ("self._moves_played, rewards, self._endings, self._results,", "", "call-arg"),
-    "agents/pm_agents/search/endgame.py": ("np.empty((depth, game.players)), actions,", "", "call-arg"),
+    "pm_env/envs/players.py": (
+        "(self.batch, rows, self._rngs)",
+        "(self.batch, self._rngs, rows)",
+        "arg-type",
+    ),
+    "agents/pm_agents/arena/analysis.py": (
+        "choose(batch, rows, rngs)",
+        "choose(rows, batch, rngs)",
+        "arg-type",
+    ),
+    "pm_env/envs/batch.py": (
+        "self._moves_played, rewards, self._endings, self._results,",
+        "",
+        "call-arg",
+    ),
+    "agents/pm_agents/search/endgame.py": (
+        "np.empty((depth, game.players)), actions,",
+        "",
+        "call-arg",
+    ),
     "pm_env/envs/aec.py": ("self._action, self._reward, False, observations,", "", "call-arg"),
-    "pm_env/games/stacks/game.py": ("engine, observation, features)", "observation, engine, features)", "arg-type"),
-}  # fmt: skip
+    "pm_env/games/stacks/game.py": (
+        "engine, observation, features)",
+        "observation, engine, features)",
+        "arg-type",
+    ),
+}
 
 
 @pytest.mark.slow

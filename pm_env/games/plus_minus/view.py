@@ -9,12 +9,20 @@ from pydantic import Field
 from pm_env.core import ONLY_ROW, Game, States, states
 from pm_env.games.plus_minus.records import NO_CARD, NO_SQUARE, State
 from pm_env.games.plus_minus.retrace import last_impossible_turn
-from pm_env.games.plus_minus.rules import MAX_GAMES, MAX_PACK, MAX_PIECES, MAX_SEATS, START, Rules
+from pm_env.games.plus_minus.rules import (
+    MAX_GAMES,
+    MAX_PACK,
+    MAX_PIECES,
+    MAX_SEATS,
+    MAX_TOTAL,
+    START,
+    Rules,
+)
 from pm_env.io import InputError, Json, Schema, Turn, Whole, one_of, require
 
 Cards = Annotated[list[Whole], Field(max_length=MAX_PACK)]
 Board = Annotated[list[Whole], Field(max_length=MAX_PIECES)]
-Total = Annotated[Whole, Field(ge=-(10**8), le=10**8)]
+Total = Annotated[Whole, Field(ge=-MAX_TOTAL, le=MAX_TOTAL)]
 
 
 class Move(Schema):

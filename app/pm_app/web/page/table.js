@@ -1,6 +1,7 @@
 /** The table: whose turn it is, what they may see, and the computer's moves. */
 
 import { button, byId, h } from "./dom.js";
+import { fullView } from "./full_view.js";
 import { STORIES_SHOWN, frame, latestStories, scoreSheet, verdict } from "./layout.js";
 import { BEST, adviserFor, consult, labelOf } from "./opponents.js";
 import { announce, dialog, focusNext, reasonOf, redraw } from "./screen.js";
@@ -146,7 +147,7 @@ export class Table {
   /** The move of a computer, or a person's forced one. @param {AbortSignal} signal @param {Computer} [standIn] */
   async #think(signal, standIn) {
     const [{ match, computers }, seat] = [this.session, this.#mover];
-    const [computer, view] = [standIn ?? computers[seat], match.view()];
+    const [computer, view] = [standIn ?? computers[seat], fullView(match)];
     if (!computer) return match.legalMoves()[0];
     if (isServed(computer)) return servedMove(computer, match, signal);
     const { answer, from } = await consult(computer, this.game, (bot) => bot.act(view));
@@ -199,7 +200,7 @@ export class Table {
     if (this.#hints) {
       this.#hints = null;
     } else if (this.#scene().turn) {
-      const view = match.view();
+      const view = fullView(match);
       const { answer, from } = await consult(adviserFor(game), game, (bot) => bot.rank(view));
       if (signal.aborted) return;
       this.#hints = { label: labelOf(from), ranking: answer.slice(0, HINTS_SHOWN) };

@@ -13,6 +13,7 @@ from pm_app.commands.exploit import exploit
 from pm_app.commands.export import export
 from pm_app.commands.hint import hint
 from pm_app.commands.play import play
+from pm_app.commands.record import record
 from pm_app.commands.replay import replay
 from pm_app.commands.sweep import sweep
 from pm_app.commands.train import train
@@ -22,6 +23,7 @@ _EXTRAS = {
     **dict.fromkeys(
         ["torch", "sb3_contrib", "stable_baselines3", "tensorboard", "filelock"], "train"
     ),
+    **dict.fromkeys(["minari", "h5py"], "minari"),
     "onnx": "onnx",
     "ray": "ray",
 }
@@ -44,6 +46,7 @@ app.command()(train)
 app.command()(evaluate)
 app.command()(exploit)
 app.command()(export)
+app.command()(record)
 app.command()(play)
 app.command()(hint)
 app.command()(replay)

@@ -9,7 +9,7 @@ from pm_agents.arena.matches import play_rotated
 from pm_agents.arena.results import Estimate, Measurement, strength_of, suffix_of
 from pm_agents.arena.scheduler import available_cores
 from pm_agents.arena.text import columns, rating_rows
-from pm_agents.arena.tournament import MAX_BOTS, MAX_DEALS, evaluate
+from pm_agents.arena.tournament import MAX_BOTS, MAX_DEALS, evaluate, progress_bar
 
 __all__ = [
     "MAX_BOTS",
@@ -29,6 +29,7 @@ __all__ = [
     "evaluate",
     "mean_interval",
     "play_rotated",
+    "progress_bar",
     "rating_rows",
     "ray_session",
     "settle_game",

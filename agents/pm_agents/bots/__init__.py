@@ -1,12 +1,14 @@
 """Every kind of bot, and finding one by name."""
 
 from pm_agents.bots import champions
-from pm_agents.bots.baselines import deals_of_rollout
+from pm_agents.bots.baselines import Baseline, deals_of_rollout
 from pm_agents.bots.bot import Bot, read_turn
 from pm_agents.bots.catalogue import NAMES, Entrant, is_zip, load, relocated
 from pm_agents.bots.champions import LEVELS, champion_path
+from pm_agents.bots.imported import ImportedBot
+from pm_agents.bots.master import Master
 from pm_agents.bots.outside import DEFAULT_TIMEOUT, OutsideBot, ProgramBot
-from pm_agents.bots.policy_bot import NetworkBot
+from pm_agents.bots.policy_bot import NetworkBot, PolicyBot
 from pm_agents.bots.protocol import serve
 from pm_agents.bots.user_policy import from_policy
 
@@ -14,10 +16,14 @@ __all__ = [
     "DEFAULT_TIMEOUT",
     "LEVELS",
     "NAMES",
+    "Baseline",
     "Bot",
     "Entrant",
+    "ImportedBot",
+    "Master",
     "NetworkBot",
     "OutsideBot",
+    "PolicyBot",
     "ProgramBot",
     "champion_path",
     "champions",

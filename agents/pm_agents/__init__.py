@@ -3,9 +3,10 @@
 The names in `__all__` are public. Modules and their contents are not.
 """
 
+from typing import TYPE_CHECKING
+
 from pm_agents.arena import Evaluation, UnfinishedError, evaluate, ray_session
 from pm_agents.bots import NAMES, Bot, from_policy, load
-from pm_agents.datasets import Dataset, load_dataset, record
 from pm_agents.network import save_perceptron
 
 __all__ = [
@@ -22,3 +23,17 @@ __all__ = [
     "record",
     "save_perceptron",
 ]
+
+if TYPE_CHECKING:
+    from pm_agents.datasets import Dataset, load_dataset, record
+else:
+    # Most programs never touch a dataset, so those names are imported on first use.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from pm_agents import datasets
+
+        return getattr(datasets, name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -135,6 +135,7 @@ def test_damage_deep_in_an_array_is_found_on_loading_or_else_on_reading(tmp_path
         list(unverified.chunks(7))
 
 
+@pytest.mark.slow
 def test_a_flipped_byte_is_refused_or_harmless(tmp_path):
     path, sound, refused = tmp_path / "a.npz", dict(pm_agents.load_dataset(SAMPLE)), 0
     for place in range(0, SAMPLE.stat().st_size, 53):

@@ -71,11 +71,14 @@ def test_another_process_recovers_the_environment_and_plays(command):
         "--matches", 2,
     )  # fmt: skip
     code = """if True:
+        import sys
         import minari
         env = minari.load_dataset("mini-v0").recover_environment()
         (_, info), done = env.reset(seed=0), False
         while not done:
             _, _, done, _, info = env.step(info["action_mask"].argmax())
+        # Its opponent brought in pm_agents, which must not bring in what records.
+        assert "pm_agents" in sys.modules and "pm_agents.datasets" not in sys.modules
     """
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert status == 0 and run.returncode == 0, run.stderr

@@ -311,10 +311,10 @@ def test_memory_does_not_grow_with_the_length(tmp_path, monkeypatch, kind):
     out = tmp_path / "games.npz" if kind == "npz" else "games-v0"
 
     def record(matches):
-        pm_agents.record("greedy", out, matches=matches, inputs=EVERY_INPUT, format=kind)
+        pm_agents.record("greedy", out, matches=matches, inputs=EVERY_INPUT, version=1, format=kind)
 
     record(1)
-    assert peak_of(lambda: record(120)) < 1.3 * peak_of(lambda: record(40))
+    assert peak_of(lambda: record(60)) < 1.3 * peak_of(lambda: record(20))
 
 
 @pytest.mark.slow

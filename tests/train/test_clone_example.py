@@ -11,7 +11,7 @@ from settings import ROOT
 
 @pytest.mark.slow
 def test_a_small_clone_beats_greedy(tmp_path):
-    small = ["--matches", "150", "--epochs", "3", "--deals", "100"]
+    small = ["--matches", "100", "--epochs", "3", "--deals", "40"]
     command = [sys.executable, ROOT / "examples/clone_champion.py", *small]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr

@@ -314,7 +314,8 @@ def test_memory_does_not_grow_with_the_length(tmp_path, monkeypatch, kind):
         pm_agents.record("greedy", out, matches=matches, inputs=EVERY_INPUT, version=1, format=kind)
 
     record(1)
-    assert peak_of(lambda: record(60)) < 1.3 * peak_of(lambda: record(20))
+    # The shorter one is just long enough to have a wave of the full size.
+    assert peak_of(lambda: record(90)) < 1.3 * peak_of(lambda: record(30))
 
 
 @pytest.mark.slow

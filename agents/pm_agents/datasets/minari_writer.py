@@ -8,9 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import gymnasium
-
-# Minari imports it only on first use, with an error that does not say which module is missing.
-import h5py  # noqa: F401
+import h5py
 import minari
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
@@ -30,7 +28,8 @@ from pm_env.io import PathLike, brief, read_json
 
 _METADATA_KEY = "pm_env"
 _INFOS = ("action_mask", "probabilities", "returns", "game", "step", "history", "state")
-_OUR_FILES = {"data", "data/metadata.json", "data/main_data.hdf5"}
+_EPISODES_FILE = "data/main_data.hdf5"
+_OUR_FILES = {"data", "data/metadata.json", _EPISODES_FILE}
 
 
 class MinariWriter(Writer):
@@ -74,6 +73,9 @@ class MinariWriter(Writer):
         self._draft.mkdir()
         spaces = game.observation.space(), gymnasium.spaces.Discrete(game.action_count)
         self._storage = MinariStorage.new(self._draft / "data", *spaces, spec, data_format="hdf5")
+        # Minari counts the episodes before adding each. In the empty file that it leaves, HDF5
+        # would walk through them all to do so; with their order tracked, it keeps a count.
+        h5py.File(self._draft / _EPISODES_FILE, "w", track_order=True).close()
 
     def _complete_draft(self, metadata: Metadata) -> None:
         bots = ", ".join(metadata.bots)

@@ -16,8 +16,8 @@ MISTAKES = {
     "pm_env/games/plus_minus/view.py": ("state.games_left =", "state.game_left =", "attr-defined"),
     "pm_env/core/states.py": ('states["over"][0]', 'states["ovre"][0]', "call-overload"),
     "pm_env/envs/players.py": (
-        "(self.batch, rows, self._rngs)",
-        "(self.batch, self._rngs, rows)",
+        "(batch, due[:count], self._rngs)",
+        "(batch, self._rngs, due[:count])",
         "arg-type",
     ),
     "agents/pm_agents/arena/analysis.py": (
@@ -31,7 +31,7 @@ MISTAKES = {
         "call-arg",
     ),
     "agents/pm_agents/search/endgame.py": (
-        "np.empty((depth, game.players)), actions,",
+        "np.empty((depth, game.players)),",
         "",
         "call-arg",
     ),

@@ -4,11 +4,11 @@ import json
 import math
 import textwrap
 import traceback
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pm_env import Batch, InputError, Inputs
+from pm_env import Batch, InputError
 from pm_env.core import Game, random_fraction
 from pm_env.envs import Policy
 from pm_env.io import Json
@@ -17,6 +17,7 @@ from pm_env.jit import ActionLists, Actions, Chances, Generators, Logits, Rows, 
 __all__ = ["BotFaultError", "Evaluator"]
 
 _LARGEST_LOGIT = 1e30
+_NO_GENERATORS: Generators = np.zeros((0, 1), np.uint64)
 
 
 class BotFaultError(InputError):
@@ -30,32 +31,35 @@ class BotFaultError(InputError):
         return f"{self.bot} {self.reason}. Its view: {json.dumps(self.view)}"
 
 
+class Answer(NamedTuple):
+    """A policy's logits for some rows of a batch. Those of illegal actions may be anything."""
+
+    rows: Rows
+    legal: ActionLists
+    logits: Logits
+
+    def actions(self, rngs: Generators = _NO_GENERATORS, temperature: float = 0.0) -> Actions:
+        """The best action in each row, or with a temperature, a sample drawn on `rngs[row]`."""
+        actions = np.empty(len(self.rows), np.int64)
+        _sample(self.logits, self.legal, self.rows, rngs, float(temperature), actions)
+        return actions
+
+    def chances(self, temperature: float = 1.0) -> Chances:
+        chances = np.zeros(self.logits.shape)
+        _softmax(self.logits, self.legal, float(temperature), chances)
+        return chances
+
+
 class Evaluator:
     """A policy, with the game as it expects to see it. Our networks are run like any other."""
 
     def __init__(self, name: str, policy: Policy, game: Game) -> None:
         self.name, self.policy, self.game = name, policy, game
 
-    def choose(
-        self, batch: Batch, rows: Rows, rngs: Generators | None = None, temperature: float = 0.0
-    ) -> Actions:
-        """The best action in each row, or with a temperature, a sample drawn on `rngs[row]`."""
-        inputs, logits = self._ask(batch, rows)
-        actions, rngs = np.empty(len(rows), np.int64), _NO_GENERATORS if rngs is None else rngs
-        _sample(logits, inputs.action_lists, rows, rngs, float(temperature), actions)
-        return actions
-
-    def probabilities(self, batch: Batch, rows: Rows, temperature: float = 1.0) -> Chances:
-        inputs, logits = self._ask(batch, rows)
-        legal = np.where(inputs.action_mask, logits.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT), -np.inf)
-        weights = np.exp((legal - legal.max(axis=1, keepdims=True)) / temperature, dtype=float)
-        chances: Chances = weights / weights.sum(axis=1, keepdims=True)
-        return chances
-
-    def _ask(self, batch: Batch, rows: Rows) -> tuple[Inputs, Logits]:
+    def ask(self, batch: Batch, rows: Rows) -> Answer:
         inputs, shape = batch.inputs(rows, game=self.game), (len(rows), self.game.action_count)
         if not len(rows):
-            return inputs, np.zeros(shape, np.float32)
+            return Answer(rows, inputs.action_lists, np.zeros(shape, np.float32))
         try:
             given = self.policy(inputs)
         except Exception as error:
@@ -71,13 +75,12 @@ class Evaluator:
         if row >= 0:
             reason = f"gave NaN for the legal action {action}"
             raise BotFaultError(self.name, reason, inputs.view(row))
-        return inputs, logits
-
-
-_NO_GENERATORS: Generators = np.zeros((0, 1), np.uint64)
+        return Answer(rows, inputs.action_lists, logits)
 
 
 def _as_floats(given: Any) -> Logits | None:
+    if type(given) is np.ndarray and given.dtype == np.float32 and given.flags.carray:
+        return given
     if hasattr(given, "detach"):
         given = given.detach().float().cpu()
     if not (hasattr(given, "__array__") or isinstance(given, list)):
@@ -103,6 +106,25 @@ def _first_nan(logits: Logits, legal: ActionLists) -> tuple[int, int]:
             if math.isnan(logits[row, action]):
                 return row, int(np.int64(action))
     return -1, -1
+
+
+@kernel
+def _softmax(logits: Logits, legal: ActionLists, temperature: float, out: Chances) -> None:
+    for row in range(len(legal)):
+        listed, chances, largest, total = (
+            legal[row, 1 : 1 + legal[row, 0]],
+            out[row],
+            -math.inf,
+            0.0,
+        )
+        for action in listed:
+            chances[action] = min(max(float(logits[row, action]), -_LARGEST_LOGIT), _LARGEST_LOGIT)
+            largest = max(largest, chances[action])
+        for action in listed:
+            chances[action] = math.exp((chances[action] - largest) / temperature)
+            total += chances[action]
+        for action in listed:
+            chances[action] /= total
 
 
 @kernel

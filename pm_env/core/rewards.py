@@ -21,7 +21,7 @@ Results = Annotated[NDArray[np.int32], "(rows, 2, players): of the last finished
 
 
 def reward_kind(name: str) -> int:
-    return REWARDS.index(choice("reward", name, REWARDS))
+    return REWARDS.index(name if name in REWARDS else choice("reward", name, REWARDS))
 
 
 @compiled

@@ -7,7 +7,6 @@ from pm_env.jit import (
     ActionList,
     ActionLists,
     Actions,
-    Flags,
     Generator,
     Masks,
     Rows,
@@ -58,10 +57,11 @@ def masks_of(legal: ActionLists) -> Masks:
 
 
 @kernel
-def first_stray(rows: Rows, seen: Flags, distinct: bool) -> int:
-    """The place of the first row that is not in `seen`, which starts false, or repeats; or -1."""
-    for place, row in enumerate(rows):
-        if not 0 <= row < len(seen) or (distinct and seen[row]):
-            return place
-        seen[row] = True
-    return -1
+def ascend_within(rows: Rows, size: int) -> bool:
+    """A quick way to see that the usual list of rows has no repeat, and none outside the batch."""
+    last = -1
+    for index in range(len(rows)):
+        if rows[index] <= last:
+            return False
+        last = rows[index]
+    return last < size

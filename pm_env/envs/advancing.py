@@ -37,13 +37,14 @@ class _Kernels:
             endings: Endings,
             results: Results,
         ) -> None:
-            """Play each row's action, unless it is NO_ACTION, and list the next legal ones.
+            """Play each row's action, if it has one, and list the next legal ones.
 
             `rewards` and `endings` start zeroed.
             """
             rules = constants[0]
             for place, row in enumerate(rows):
-                state, action, listed = states[row], actions[place], legal[row, 1:]
+                state, listed = states[row], legal[row, 1:]
+                action = actions[place] if len(actions) else NO_ACTION
                 while not finished[row]:
                     moves_played[row] += action != NO_ACTION
                     if action != NO_ACTION and engine.play(rules, state, action):

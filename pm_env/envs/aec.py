@@ -149,7 +149,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self.truncations = dict.fromkeys(self.agents, False)
         self._update_infos()
         self._advance(NO_ACTION)
-        self.agent_selection = self.possible_agents[self._to_move[0]]
+        self.agent_selection = self.possible_agents[self._to_move.item()]
         if self.render_mode == "human":
             self.render()
 
@@ -167,15 +167,15 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self._cumulative_rewards[agent] = 0.0
         self._history[-1][1].append(index)
         self._advance(index)
-        self.agent_selection = self.possible_agents[self._to_move[0]]
-        if self._endings[GAME_OVER, 0]:
+        self.agent_selection = self.possible_agents[self._to_move.item()]
+        if self._endings.item(GAME_OVER):
             self._settle_game()
         if self.render_mode == "human":
             self.render()
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         """The agent's observation, and a mask that is all zero unless it is to move."""
-        if self._history and agent == self.possible_agents[self._to_move[0]]:
+        if self._history and agent == self.possible_agents[self._to_move.item()]:
             return {"observation": self._observation.copy(), "action_mask": self._mask.copy()}
         seats = np.array([self._seat(agent)])
         observation = states.observe(self.game, self._state, seats)[0]
@@ -244,7 +244,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self.rewards = dict(zip(self.agents, self._payout.tolist(), strict=True))
         self._accumulate_rewards()
         self._update_infos()
-        if self._endings[MATCH_OVER, 0]:
+        if self._endings.item(MATCH_OVER):
             self.terminations = dict.fromkeys(self.agents, True)
         else:
             self._history.append((self._state.tobytes(), []))
@@ -259,7 +259,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         except TypeError:
             fault = f"an action is an integer, not the {type(action).__name__} {brief(action)}"
             raise states.illegal(self.game, self._state, fault) from None
-        if not (0 <= index < len(self._mask) and self._mask[index]):
+        if not (0 <= index < len(self._mask) and self._mask.item(index)):
             raise states.illegal(self.game, self._state, f"action {brief(action)} is not legal")
         return index
 

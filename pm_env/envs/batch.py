@@ -24,7 +24,7 @@ from pm_env.core import (
     spawn,
     states,
 )
-from pm_env.envs.action_lists import first_illegal, first_stray, masks_of, pick_random
+from pm_env.envs.action_lists import ascend_within, first_illegal, masks_of, pick_random
 from pm_env.envs.advancing import STOPS, advancing
 from pm_env.envs.inputs import Inputs
 from pm_env.envs.stepping import step_kernel
@@ -45,6 +45,7 @@ from pm_env.jit import (
 )
 
 MAX_SIZE = 1 << 20
+_NO_ACTIONS: Actions = np.zeros(0, np.int64)
 _SAME: Any = object()
 
 
@@ -67,13 +68,15 @@ class Held(NamedTuple):
 
     states: States
     finished: Flags
-    game_over: Flags
+    game_over: Flags | None
     results: Results
 
     @classmethod
     def of(cls, game: Game, matches: States) -> Self:
-        no, results = np.zeros((2, len(matches)), np.bool_), (len(matches), 2, game.players)
-        return cls(matches, no[0], no[1], np.zeros(results, np.int32))
+        size = len(matches)
+        return cls(
+            matches, np.zeros(size, np.bool_), None, np.zeros((size, 2, game.players), np.int32)
+        )
 
 
 class Batch:
@@ -117,7 +120,8 @@ class Batch:
         if self.stop != "game" and self._finished.any():
             self.deal(self._finished & ~(self.states["over"] & (self.stop == "match")))
         self._advance(self._every_row)
-        self._endings[GAME_OVER] |= game_over
+        if game_over is not None:
+            self._endings[GAME_OVER] |= game_over
 
     @classmethod
     def holding(
@@ -312,23 +316,27 @@ class Batch:
 
     def playing(self) -> Rows:
         """The rows that are not finished."""
-        return np.flatnonzero(~self._finished)
+        return (~self._finished).nonzero()[0]
 
     def rows(self, rows: ArrayLike | None, distinct: bool = False) -> Rows:
         """Checked indices, from indices, a mask or None."""
         self._check_started()
         if rows is None:
             return self._every_row
-        given = np.asarray(rows)
-        if given.dtype.kind == "b" and given.shape == (self.size,):
-            return np.flatnonzero(given)
-        if given.ndim != 1 or (given.dtype.kind not in "iu" and len(given)):
-            raise InputError(f"rows: give indices or {self.size} booleans, not {_kind_of(given)}")
-        picked = np.array(given, np.int64)
-        place = first_stray(picked, np.zeros(self.size, np.bool_), distinct)
-        if place >= 0:
-            advice = "is given twice" if 0 <= picked[place] < self.size else "is not in the batch"
-            raise InputError(f"rows: {picked[place]} {advice}; rows run from 0 to {self.size - 1}")
+        picked = np.asarray(rows)
+        if picked.dtype.kind == "b" and picked.shape == (self.size,):
+            return picked.nonzero()[0]
+        if picked.ndim != 1 or (picked.dtype.kind not in "iu" and len(picked)):
+            raise InputError(f"rows: give indices or {self.size} booleans, not {_kind_of(picked)}")
+        picked = picked.astype(np.int64)
+        if not ascend_within(picked, self.size):
+            strays = picked[(picked < 0) | (picked >= self.size)]
+            if len(strays):
+                raise InputError(
+                    f"rows: {strays[0]} is not in the batch; rows run from 0 to {self.size - 1}"
+                )
+            if distinct and (counts := np.bincount(picked)).max() > 1:
+                raise InputError(f"rows: {counts.argmax()} is given twice")
         return picked
 
     def _holding_alike(self, held: Held, stop: str | None = _SAME, skip: bool = _SAME) -> "Batch":
@@ -370,7 +378,7 @@ class Batch:
         self._endings = np.zeros((2, self.size), np.bool_)
         advancing(self.game).advance(
             self.game.constants, self.states, rows,
-            np.full(len(rows), NO_ACTION, np.int64) if actions is None else actions,
+            _NO_ACTIONS if actions is None else actions,
             self._reward, STOPS.index(self.stop), self.skip_forced, self.action_lists,
             self._finished, self._moves_played, rewards, self._endings, self._results,
         )  # fmt: skip

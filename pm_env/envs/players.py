@@ -7,10 +7,10 @@ from importlib.metadata import entry_points
 
 import numpy as np
 
-from pm_env.core import Game
+from pm_env.core import Game, States
 from pm_env.envs.batch import Batch
 from pm_env.io import InputError, Json, PathLike, brief
-from pm_env.jit import Actions, Generators, Ints, Rows
+from pm_env.jit import ActionLists, Actions, Generators, Ints, Rows, kernel
 
 # In a seating, a seat whose moves are the caller's. Player k sits as k + 1.
 LEARNER = 0
@@ -72,17 +72,22 @@ class Seating:
         self, batch: Batch, players: Sequence[Player], seats: Ints, rngs: Generators
     ) -> None:
         self.batch, self.players, self.seats, self._rngs = batch, players, seats, rngs
-        self._rows = np.arange(batch.size)
-
-    def waiting(self) -> Ints:
-        """Who each row waits for. A finished row waits for the learner."""
-        movers = self.seats[self._rows, self.batch.to_move]
-        return np.where(self.batch.finished, LEARNER, movers)
 
     def play_round(self) -> bool:
         """Let each player move once wherever it is due, and say if any did."""
-        due = np.flatnonzero(np.bincount(self.waiting())[1:])
-        for index in due.tolist():
-            rows = np.flatnonzero(self.waiting() == index + 1)
-            self.batch.play(self.players[index].choose(self.batch, rows, self._rngs), rows)
-        return len(due) > 0
+        batch, moved = self.batch, False
+        for number, player in enumerate(self.players, LEARNER + 1):
+            due = np.empty(batch.size, np.int64)
+            if count := _list_due(batch.states, batch.action_lists, self.seats, number, due):
+                batch.play(player.choose(batch, due[:count], self._rngs), due[:count])
+                moved = True
+        return moved
+
+
+@kernel
+def _list_due(states: States, legal: ActionLists, seats: Ints, player: int, out: Rows) -> int:
+    count = 0
+    for row in range(len(states)):
+        out[count] = row
+        count += (legal[row, 0] > 0) & (seats[row, states[row].to_move] == player)
+    return count

@@ -4,7 +4,7 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Any, Self, cast
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
@@ -15,14 +15,15 @@ Json = dict[str, Any]
 
 _WHOLE_NUMBER = re.compile(r"[+-]?\s?[0-9]{1,20}")
 _TOO_LARGE = 10**20
+_FEW_KEYS = 32
 
 
 def whole_number(value: Any) -> int:
     """An integer, also when typed as "+5" or "−3" or saved as 5.0."""
     if type(value) is int:
-        if abs(value) >= _TOO_LARGE:
-            raise ValueError(f"{brief(value)} is too large")
-        return value
+        if abs(value) < _TOO_LARGE:
+            return value
+        raise ValueError(f"{brief(value)} is too large")
     if isinstance(value, str):
         text = value.strip().replace("−", "-").replace("–", "-")
         if _WHOLE_NUMBER.fullmatch(text):
@@ -40,6 +41,8 @@ def whole_number(value: Any) -> int:
 
 def bounded(name: str, value: object, low: int, high: int) -> int:
     """A whole-number argument, checked against its range."""
+    if type(value) is int and low <= value <= high:
+        return value
     try:
         number = whole_number(value)
     except ValueError as error:
@@ -56,9 +59,9 @@ def plain_name(name: object) -> str:
 
 def choice(what: str, name: object, known: Iterable[str]) -> str:
     """The known name that `name` spells."""
-    if plain_name(name) not in known:
+    if (plain := plain_name(name)) not in known:
         raise unknown(what, name, known)
-    return plain_name(name)
+    return plain
 
 
 def one_of(what: str, known: Iterable[str]) -> BeforeValidator:
@@ -66,10 +69,18 @@ def one_of(what: str, known: Iterable[str]) -> BeforeValidator:
     return BeforeValidator(lambda name: choice(what, name, known))
 
 
+@lru_cache(maxsize=16)
+def _are_plain(keys: tuple[object, ...]) -> bool:
+    """One view after another has the same keys, and spelling them is much of the time it takes."""
+    return all(key == plain_name(key) for key in keys)
+
+
 def plain_keys(data: object) -> Json:
     """A table with its keys spelled plainly."""
     if not isinstance(data, Mapping):
         raise InputError(f"expected keys and values, not {brief(data)}")
+    if len(data) <= _FEW_KEYS and _are_plain(tuple(data)):
+        return dict(data)
     table = {plain_name(key): value for key, value in data.items()}
     if len(table) < len(data):
         [(repeated, _)] = Counter(map(plain_name, data)).most_common(1)

@@ -24,7 +24,7 @@ from pm_env.jit.arrays import (
     Vectors,
 )
 from pm_env.jit.bits import lowest_bit
-from pm_env.jit.compiler import compiled, kernel
+from pm_env.jit.compiler import compiled, compiled_sum, kernel
 from pm_env.jit.prefetching import busy_offsets, prefetch
 from pm_env.jit.records import Float32s, Float64s, Int8, Int8s, Int16s, Int32s, Record, UInt32s
 from pm_env.jit.threads import ALONE, BLOCK, begin, claim, finish, share
@@ -69,6 +69,7 @@ __all__ = [
     "busy_offsets",
     "claim",
     "compiled",
+    "compiled_sum",
     "finish",
     "join_stacks",
     "kernel",

@@ -19,6 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without Numba's runtime nothing is allocated or reference-counted, so callers pass scratch space.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_INLINED = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _COMPILED_MARKS = (b"@compiled", b"@kernel", b"intrinsic(")
 _entry_points: set[object] = set()
 # The functions that are to use their plain twin and no intrinsic, or "all".
@@ -27,8 +28,12 @@ PLAIN = frozenset(os.environ.get("PM_ENV_PLAIN", "").replace(",", " ").split())
 
 def compiled(function: Function) -> Function:
     """Compile a function that only other compiled code calls, and inline it there."""
-    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+    return cast(Function, numba.njit(**_OPTIONS, **_INLINED)(function))
+
+
+def compiled_sum(function: Function) -> Function:
+    """`compiled`, but free to add in any fixed order, which lets a sum use vectors."""
+    return cast(Function, numba.njit(**_OPTIONS, **_INLINED, fastmath={"reassoc"})(function))
 
 
 def kernel(function: Function) -> Function:

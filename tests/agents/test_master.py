@@ -32,10 +32,10 @@ def worth(game, state, action):
 def test_endgames_are_solved_exactly(players):
     game = make_game("plus_minus", players, games=1)
     table = positions(game, 300, most_moves=11 * players)
-    solved = endgame.solve(Batch.holding(game, table), np.arange(len(table)))
+    solved, count = endgame.Solver(Batch.holding(game, table)).solve(np.arange(len(table)))
     near = 11 * players - table["plays"] <= endgame.horizon(game)
     assert ((solved >= 0) == near).all()
-    assert near.sum() >= 10
+    assert near.sum() == count >= 10
     for row in np.flatnonzero(near)[:15]:
         state, mover = table[row : row + 1], table["to_move"][row]
         options = {a: worth(game, state, a)[mover] for a in states.legal_actions(game, state)}

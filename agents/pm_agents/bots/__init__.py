@@ -2,7 +2,7 @@
 
 from pm_agents.bots import champions
 from pm_agents.bots.baselines import Baseline, deals_of_rollout
-from pm_agents.bots.bot import Bot, read_turn
+from pm_agents.bots.bot import Bot, Decisions, read_turn
 from pm_agents.bots.catalogue import NAMES, Entrant, is_zip, load, relocated
 from pm_agents.bots.champions import LEVELS, Champion, champion_path
 from pm_agents.bots.imported import ImportedBot
@@ -10,7 +10,7 @@ from pm_agents.bots.master import Master
 from pm_agents.bots.onnx_bot import OnnxBot, OnnxPolicy
 from pm_agents.bots.onnx_file import MAX_ONNX_BYTES
 from pm_agents.bots.outside import DEFAULT_TIMEOUT, OutsideBot, ProgramBot
-from pm_agents.bots.policy_bot import NetworkBot, PolicyBot, SinglePolicyBot
+from pm_agents.bots.policy_bot import NetworkBot, SinglePolicyBot
 from pm_agents.bots.protocol import serve
 from pm_agents.bots.user_policy import (
     INPUT_NAMES,
@@ -29,6 +29,7 @@ __all__ = [
     "Baseline",
     "Bot",
     "Champion",
+    "Decisions",
     "Entrant",
     "ImportedBot",
     "Master",
@@ -36,7 +37,6 @@ __all__ = [
     "OnnxBot",
     "OnnxPolicy",
     "OutsideBot",
-    "PolicyBot",
     "ProgramBot",
     "SinglePolicyBot",
     "UserPolicy",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pm_agents.bots.bot import Bot
+from pm_agents.bots.bot import Bot, Decisions
 from pm_env import Batch
 from pm_env.core import (
     Constants,
@@ -18,7 +18,6 @@ from pm_env.jit import (
     ActionList,
     ActionLists,
     Actions,
-    Chances,
     Generator,
     Generators,
     Ints,
@@ -126,14 +125,13 @@ class Baseline(Bot):
     def choose(self, batch: Batch, rows: Rows, rngs: Generators) -> Actions:
         return self._evaluate(batch, rows, rngs, np.empty((1, batch.game.action_count), np.int32))
 
-    def weigh(self, batch: Batch, rows: Rows, rngs: Generators) -> Chances:
+    def decide(self, batch: Batch, rows: Rows, rngs: Generators) -> Decisions:
         values = np.full((len(rows), batch.game.action_count), np.iinfo(np.int32).min, np.int32)
-        self._evaluate(batch, rows, rngs, values)
+        actions = self._evaluate(batch, rows, rngs, values)
         best = values == values.max(axis=1, keepdims=True)
         chances = np.zeros(values.shape)
         chances[best.nonzero()[0], batch.action_lists[rows, 1:][best]] = 1
-        chances /= chances.sum(axis=1, keepdims=True)
-        return chances
+        return Decisions(actions, chances / chances.sum(axis=1, keepdims=True))
 
     def _evaluate(self, batch: Batch, rows: Rows, rngs: Generators, values: Ints) -> Actions:
         game, actions = batch.game, np.empty(len(rows), np.int64)

@@ -1,6 +1,7 @@
 """What every bot is: something that answers a view with a move, and a batch with actions."""
 
 from abc import abstractmethod
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,18 +9,29 @@ from numpy.typing import ArrayLike
 from pm_agents.network import Network
 from pm_agents.policies import Evaluator
 from pm_env import Batch, InputError
-from pm_env.core import ONLY_ROW, Game, States, generators, spawn, states
+from pm_env.core import ONLY_ROW, Game, MatchState, States, generators, spawn, states
 from pm_env.envs import Player
 from pm_env.io import Json, brief
 from pm_env.jit import Actions, Chances, Flags, Floats, Generators, Rows
 from pm_env.registry import game_of
 
 
+class Decisions(NamedTuple):
+    """Each row's action, and how much the bot favours every action there."""
+
+    actions: Actions
+    chances: Chances
+
+    @classmethod
+    def certain(cls, actions: Actions, action_count: int) -> Self:
+        return cls(actions, np.eye(action_count)[actions])
+
+
 class Bot(Player):
     """A player. Calling it, `name`, `act`, `rank`, `actions`, `probabilities` and `estimates` are
     public. The rest serves the arena, search and training.
 
-    `choose` and `weigh` must give the same answer however the unseen cards lie, and the tests hold
+    `choose` and `decide` must give the same answer however the unseen cards lie, and the tests hold
     every built-in bot to that.
     """
 
@@ -52,7 +64,8 @@ class Bot(Player):
         Asking does not change what `act` does next.
         """
         game, state = read_turn(view)
-        chances = self.weigh(Batch.holding(game, state), ONLY_ROW, self._rng.copy())[0].tolist()
+        decided = self.decide(Batch.holding(game, state), ONLY_ROW, self._rng.copy())
+        chances = decided.chances[0].tolist()
         return [
             {"move": game.notation.move_of(state, action), "probability": chances[action]}
             for action in sorted(states.legal_actions(game, state), key=lambda a: -chances[a])
@@ -72,7 +85,7 @@ class Bot(Player):
         """
         picked, playing, rngs = _prepare(batch, rows, self._rng.copy())
         chances = np.zeros((len(picked), batch.game.action_count))
-        chances[playing] = self.weigh(batch, picked[playing], rngs)
+        chances[playing] = self.decide(batch, picked[playing], rngs).chances
         return chances
 
     def estimates(self, batch: Batch, rows: ArrayLike | None = None) -> dict[str, Floats]:
@@ -83,8 +96,8 @@ class Bot(Player):
         return network.estimates(batch.inputs(rows, game=evaluator.game))
 
     @abstractmethod
-    def weigh(self, batch: Batch, rows: Rows, rngs: Generators) -> Chances:
-        """How much the bot favours each action, in each of these unfinished rows."""
+    def decide(self, batch: Batch, rows: Rows, rngs: Generators) -> Decisions:
+        """`choose`, with the probabilities from the same look at each position."""
 
     def evaluator(self, game: Game) -> Evaluator | None:
         """Its policy for this game, if it is no more than a policy."""
@@ -112,8 +125,9 @@ def read_turn(view: Json) -> tuple[Game, States]:
     """The game and state of a view in which there is a move to make."""
     game = game_of(view)
     state, seat = game.notation.read_view(view)
-    if state["over"][0]:
+    turn = MatchState(state)
+    if turn.over:
         raise InputError("to_move: the match is over, so there is no move to make")
-    if state["to_move"][0] != seat:
+    if turn.to_move != seat:
         raise InputError(f"to_move: it is not seat {seat}'s turn; give the mover's view")
     return game, state

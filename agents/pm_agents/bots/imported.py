@@ -11,13 +11,13 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from pm_agents.bots.bot import Bot
+from pm_agents.bots.bot import Bot, Decisions
 from pm_agents.network import Network
 from pm_agents.policies import Evaluator
 from pm_env import Batch, InputError
 from pm_env.core import Game
 from pm_env.io import brief
-from pm_env.jit import Actions, Chances, Floats, Generators, Rows
+from pm_env.jit import Actions, Floats, Generators, Rows
 
 
 class ImportedBot(Bot):
@@ -44,8 +44,8 @@ class ImportedBot(Bot):
     def choose(self, batch: Batch, rows: Rows, rngs: Generators) -> Actions:
         return self.bot.choose(batch, rows, rngs)
 
-    def weigh(self, batch: Batch, rows: Rows, rngs: Generators) -> Chances:
-        return self.bot.weigh(batch, rows, rngs)
+    def decide(self, batch: Batch, rows: Rows, rngs: Generators) -> Decisions:
+        return self.bot.decide(batch, rows, rngs)
 
     def estimates(self, batch: Batch, rows: ArrayLike | None = None) -> dict[str, Floats]:
         return self.bot.estimates(batch, rows)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pm_agents.bots.bot import Bot
+from pm_agents.bots.bot import Bot, Decisions
 from pm_agents.search import SearchResult, race
 from pm_env import Batch
 from pm_env.core import Game, generators, states
-from pm_env.jit import Actions, Chances, Generators, Rows
+from pm_env.jit import Actions, Generators, Rows
 
 DEFAULT_BUDGET = 20_000
 MAX_BUDGET = 10**9
@@ -27,11 +27,17 @@ class Master(Bot):
     def choose(self, batch: Batch, rows: Rows, rngs: Generators) -> Actions:
         return np.array([found.best for found in self.searches(batch, rows, rngs)], np.int64)
 
-    def weigh(self, batch: Batch, rows: Rows, rngs: Generators) -> Chances:
-        chances = np.zeros((len(rows), batch.game.action_count))
-        for row, found in zip(chances, self.searches(batch, rows, rngs), strict=True):
-            row[found.actions] = found.chances_of_being_best()
-        return chances
+    def decide(self, batch: Batch, rows: Rows, rngs: Generators) -> Decisions:
+        actions, chances = (
+            np.empty(len(rows), np.int64),
+            np.zeros((len(rows), batch.game.action_count)),
+        )
+        for place, found in enumerate(self.searches(batch, rows, rngs)):
+            actions[place], chances[place, found.actions] = (
+                found.best,
+                found.chances_of_being_best(),
+            )
+        return Decisions(actions, chances)
 
     def searches(self, batch: Batch, rows: Rows, rngs: Generators) -> Iterator[SearchResult]:
         evaluator = self._guide.evaluator(batch.game)

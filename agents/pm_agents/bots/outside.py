@@ -20,12 +20,12 @@ from typing import Any
 
 import numpy as np
 
-from pm_agents.bots.bot import Bot
+from pm_agents.bots.bot import Bot, Decisions
 from pm_agents.policies import BotFaultError
 from pm_env import Batch, IllegalMoveError, InputError
 from pm_env.core import Game, States, action_of
 from pm_env.io import MAX_BYTES, Json, brief, parse_json
-from pm_env.jit import Actions, Chances, Generators, Rows
+from pm_env.jit import Actions, Generators, Rows
 
 DEFAULT_TIMEOUT = 30.0
 # A first move may have to wait for imports, a model or a compiler.
@@ -78,9 +78,8 @@ class OutsideBot(Bot):
         one_by_one = (batch.states[row : row + 1] for row in rows.tolist())
         return np.array([self._action(batch.game, state) for state in one_by_one], np.int64)
 
-    def weigh(self, batch: Batch, rows: Rows, rngs: Generators) -> Chances:
-        chances: Chances = np.eye(batch.game.action_count)[self.choose(batch, rows, rngs)]
-        return chances
+    def decide(self, batch: Batch, rows: Rows, rngs: Generators) -> Decisions:
+        return Decisions.certain(self.choose(batch, rows, rngs), batch.game.action_count)
 
     def _action(self, game: Game, state: States) -> int:
         seat = int(state["to_move"][0])

@@ -2,13 +2,13 @@
 
 from abc import abstractmethod
 
-from pm_agents.bots.bot import Bot
+from pm_agents.bots.bot import Bot, Decisions
 from pm_agents.network import Network
 from pm_agents.policies import Evaluator
 from pm_env import Batch, InputError
 from pm_env.core import Game
 from pm_env.envs import Policy
-from pm_env.jit import Actions, Chances, Generators, Rows
+from pm_env.jit import Actions, Generators, Rows
 
 
 class PolicyBot(Bot):
@@ -41,10 +41,13 @@ class PolicyBot(Bot):
         self.evaluator(game)
 
     def choose(self, batch: Batch, rows: Rows, rngs: Generators) -> Actions:
-        return self.evaluator(batch.game).choose(batch, rows, rngs, self.temperature)
+        return self.evaluator(batch.game).ask(batch, rows).actions(rngs, self.temperature)
 
-    def weigh(self, batch: Batch, rows: Rows, rngs: Generators) -> Chances:
-        return self.evaluator(batch.game).probabilities(batch, rows, self.temperature or 1.0)
+    def decide(self, batch: Batch, rows: Rows, rngs: Generators) -> Decisions:
+        answer = self.evaluator(batch.game).ask(batch, rows)
+        return Decisions(
+            answer.actions(rngs, self.temperature), answer.chances(self.temperature or 1)
+        )
 
 
 class SinglePolicyBot(PolicyBot):

@@ -12,9 +12,9 @@ from pm_agents.arena import progress_bar, settle_game
 from pm_agents.bots import DEFAULT_TIMEOUT, Entrant, load
 from pm_agents.datasets.contents import Metadata
 from pm_agents.datasets.ctrl_c import CtrlC
-from pm_agents.datasets.decisions import is_slow, seated
 from pm_agents.datasets.npz_writer import NpzWriter
 from pm_agents.datasets.plan import Plan, plan_recording
+from pm_agents.datasets.seating import is_slow, seated
 from pm_agents.datasets.wave import Episodes, Wave
 from pm_agents.datasets.writer import Writer
 from pm_env import InputError

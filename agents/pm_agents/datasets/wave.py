@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pm_agents.bots import Bot
+from pm_agents.bots import Bot, Decisions
 from pm_agents.datasets.contents import Arrays
-from pm_agents.datasets.decisions import Decisions, certain, decide
 from pm_agents.datasets.plan import Plan
 from pm_env import Batch
-from pm_env.core import generators, new_matches, reward_kind, states
+from pm_env.core import generators, new_matches, states
 from pm_env.jit import Flags, Rows, Vectors
 
 
@@ -33,7 +32,7 @@ class Wave:
         game, asked = plan.game, plan.metadata
         self._bots, self._asked, self._first = bots, asked, numbers.start
         dealt = new_matches(game, generators(asked.seed, "recorded deals", numbers))
-        self._batch = Batch.holding(game, dealt, "match", reward=reward_kind(asked.reward))
+        self._batch = Batch.holding(game, dealt, "match", reward=asked.reward)
         # Set only now: a new batch would drop the rewards of the moves that it skips at once.
         self._batch.skip_forced = asked.skip_forced
         self._later_games = int(self._batch.games_left[0])
@@ -66,11 +65,11 @@ class Wave:
         """No bot is asked where the decider is -1, since there is one legal action."""
         batch = self._batch
         only_actions = batch.action_lists[rows, 1].astype(np.int64)
-        actions, chances = certain(only_actions, batch.game.action_count)
+        actions, chances = Decisions.certain(only_actions, batch.game.action_count)
         for index in set(deciders.tolist()) - {-1}:
             due = deciders == index
-            actions[due], chances[due] = decide(self._bots[index], batch, rows[due], self._rngs)
-        return actions, chances
+            actions[due], chances[due] = self._bots[index].decide(batch, rows[due], self._rngs)
+        return Decisions(actions, chances)
 
     def episodes(self) -> Episodes | None:
         """The finished matches, if they have any moves to record. It empties the log."""

@@ -7,7 +7,10 @@ batch.
 
 import numpy as np
 
-from pm_env.jit import TILE, Floats, Vector, add_tile, compiled
+from pm_env.jit import TILE, Floats, Vector, add_tile, compiled, compiled_sum
+
+# The floats in a cache line.
+ALIGNMENT = 16
 
 
 def padded(size: int) -> int:
@@ -16,9 +19,23 @@ def padded(size: int) -> int:
 
 def aligned_zeros(size: int) -> Vector:
     """A float array that starts on a cache line, where vector loads are fastest."""
-    raw = np.zeros(size + 16, np.float32)
+    raw = np.zeros(size + ALIGNMENT, np.float32)
     start = -raw.ctypes.data % 64 // 4
     return raw[start : start + size]
+
+
+@compiled
+def to_cache_line(raw: Vector) -> int:
+    """How many floats to skip, which is fewer than ALIGNMENT, to start on a cache line."""
+    return int(-np.int64(raw.ctypes.data) % 64 // 4)
+
+
+def line(weight: Floats, bias: Floats) -> Floats:
+    """A layer with one output as `single` reads it: the padded bias, then the padded weights."""
+    [weights] = weight
+    return np.concatenate(
+        [bias, np.zeros(TILE - 1), weights, np.zeros(-len(weights) % TILE)]
+    ).astype(np.float32)
 
 
 def tiles(weight: Floats, bias: Floats) -> Floats:
@@ -40,3 +57,13 @@ def dense(layer: Vector, inputs: Vector, input_count: int, out: Vector, output_c
         for first_input in range(0, input_count, TILE):
             add_tile(inputs[first_input:], layer[tile:], out[first_output:])
             tile += TILE * TILE
+
+
+@compiled_sum
+def single(layer: Vector, inputs: Vector, input_count: int) -> np.float32:
+    """`dense` for one output, which would waste 63 of a tile's 64 columns."""
+    weights, total = layer[TILE:], np.float32(0)
+    for index in range(input_count):
+        total += inputs[index] * weights[index]
+    result: np.float32 = total + layer[0]
+    return result

@@ -8,7 +8,16 @@ import numpy as np
 from scipy.special import expit
 
 from pm_agents.network.architecture import HEADS, Architecture
-from pm_agents.network.dense import aligned_zeros, dense, padded, tiles
+from pm_agents.network.dense import (
+    ALIGNMENT,
+    aligned_zeros,
+    dense,
+    line,
+    padded,
+    single,
+    tiles,
+    to_cache_line,
+)
 from pm_env import Inputs
 from pm_env.core import Constants, Game, Modules, States, per_game
 from pm_env.jit import ActionLists, Floats, Ints, Logits, Vector, Vectors, compiled, kernel
@@ -28,7 +37,9 @@ class Network:
         self._columns = self.game.observation.columns(architecture.observation)
         trunk = self._layers("trunk", self._columns)
         scorer = self._layers("scorer", self.game.move_features.columns(architecture.move_features))
-        packed = [tiles(weight, bias) for weight, bias in trunk + scorer]
+        packed = [tiles(*layer) for layer in trunk + scorer[:-1]] + [
+            line(*last) for last in scorer[-1:]
+        ]
         self._weights = aligned_zeros(sum(map(len, packed)))
         np.concatenate(packed, out=self._weights)
         starts = np.cumsum([0, *map(len, packed[:-1])])
@@ -50,7 +61,7 @@ class Network:
         _kernels(game).run_network(
             game.constants, inputs.information_states, inputs.action_lists,
             self._weights, self._trunk, self._scorer, self.architecture.activation == "tanh",
-            features, aligned_zeros(3 * self._widest).reshape(3, -1), logits,
+            features, np.empty(3 * self._widest + ALIGNMENT, np.float32), logits,
         )  # fmt: skip
         return logits
 
@@ -115,10 +126,15 @@ class _Kernels:
             scorer: Ints,
             tanh: bool,
             features: Vectors,
-            scratch: Vectors,
+            scratch: Vector,
             out: Logits,
         ) -> None:
-            rules, left, right, context = constants[0], scratch[0], scratch[1], scratch[2]
+            rules, room, widest = (
+                constants[0],
+                scratch[to_cache_line(scratch) :],
+                (len(scratch) - ALIGNMENT) // 3,
+            )
+            left, right, context = room[:widest], room[widest:], room[2 * widest :]
             for row in range(len(states)):
                 state, logits, count = states[row], out[row], action_lists[row, 0]
                 if count <= 1:
@@ -142,9 +158,16 @@ class _Kernels:
                     dense(weights[scorer[0, _START] :], features[move], inputs, right, width)
                     for index in range(width):
                         right[index] += context[index]
-                    _activate(right, left, width, tanh)
-                    _forward(weights, scorer[1:], tanh, left, right)
-                    logits[legal[move]] = right[0]
+                    for depth in range(1, len(scorer) - 1):
+                        layer = scorer[depth]
+                        _activate(right, left, layer[_INPUTS], tanh)
+                        dense(
+                            weights[layer[_START] :], left, layer[_INPUTS], right, layer[_OUTPUTS]
+                        )
+                    _activate(right, left, scorer[-1, _INPUTS], tanh)
+                    logits[legal[move]] = single(
+                        weights[scorer[-1, _START] :], left, scorer[-1, _INPUTS]
+                    )
 
         self.run_network = run_network
 

@@ -47,7 +47,7 @@ def infer(root: Batch, evaluator: Evaluator, count: int, seed: int) -> Belief:
     clues = [turn for turn in range(paths.shape[1]) if (paths.shape[1] - turn) % root.game.players]
     for turn in range(paths.shape[1]):
         if turn in clues[-_MOST_CLUES:]:
-            chances = evaluator.probabilities(past, rows, _TEMPERATURE)
+            chances = evaluator.ask(past, rows).chances(_TEMPERATURE)
             explained = chances[np.arange(len(rows)), paths[rows % len(paths), turn]]
             likelihoods[rows] *= explained + _LEAST_CHANCE
             cost += len(rows)

@@ -24,19 +24,25 @@ def horizon(game: Game) -> int:
     return game.players + 2
 
 
-def solve(batch: Batch, rows: Rows) -> Actions:
-    """The best action in each row, if every later mover also does what is best for itself.
+class Solver:
+    """The room to solve one batch's rows in."""
 
-    A row with more than `horizon` moves left gets -1.
-    """
-    game = batch.game
-    depth, actions = horizon(game) + 1, np.empty(len(rows), np.int64)
-    _kernels(game).solve_rows(
-        game.constants, batch.states, rows, states.blank(game, depth),
-        np.empty((depth, game.action_count), np.int16), np.empty(depth, np.int64),
-        np.empty((depth, game.players)), actions,
-    )  # fmt: skip
-    return actions
+    def __init__(self, batch: Batch) -> None:
+        game, depth = batch.game, horizon(batch.game) + 1
+        self._solve_rows = _kernels(game).solve_rows
+        self._arguments = (
+            game.constants, batch.states, states.blank(game, depth),
+            np.empty((depth, game.action_count), np.int16), np.empty(depth, np.int64),
+            np.empty((depth, game.players)),
+        )  # fmt: skip
+
+    def solve(self, rows: Rows) -> tuple[Actions, int]:
+        """The best action in each row, if every later mover also does what is best for itself.
+
+        A row with more than `horizon` moves left gets -1. The others are counted.
+        """
+        actions = np.empty(len(rows), np.int64)
+        return actions, self._solve_rows(*self._arguments, rows, actions)
 
 
 @compiled
@@ -58,20 +64,20 @@ class _Kernels:
         def solve_rows(
             constants: Constants,
             states: States,
-            rows: Rows,
             line: States,
             legal: Ints,
             untried: Counts,
             worth: Floats,
+            rows: Rows,
             out: Actions,
-        ) -> None:
+        ) -> int:
             """Depth first, with its own stack: Numba cannot cache a recursive function."""
-            rules = constants[0]
+            rules, solved = constants[0], 0
             for place, row in enumerate(rows):
                 out[place] = -1
                 if engine.moves_left(rules, states[row]) >= len(line):
                     continue
-                line[0], depth = states[row], 0
+                line[0], depth, solved = states[row], 0, solved + 1
                 untried[0] = engine.legal_actions(rules, line[0], legal[0])
                 worth[0] = -np.inf
                 while depth > 0 or untried[0] > 0:
@@ -94,6 +100,7 @@ class _Kernels:
                             worth[depth, seat] = worth[depth + 1, seat]
                         if depth == 0:
                             out[place] = legal[0, untried[0]]
+            return solved
 
         self.solve_rows = solve_rows
 

@@ -20,10 +20,13 @@ def try_actions(dealt: Batch, actions: Sequence[int] | Ints, rows: Rows | None =
 
 def play_out(batch: Batch, evaluator: Evaluator) -> Batch:
     """Finish every game, with the policy's best move until the end is near enough to solve."""
+    solver = endgame.Solver(batch)
     while len(rows := batch.playing()):
-        actions = endgame.solve(batch, rows)
-        unsolved = actions < 0
-        if unsolved.any():
-            actions[unsolved] = evaluator.choose(batch, rows[unsolved])
+        actions, solved = solver.solve(rows)
+        if not solved:
+            actions = evaluator.ask(batch, rows).actions()
+        elif solved < len(rows):
+            unsolved = actions < 0
+            actions[unsolved] = evaluator.ask(batch, rows[unsolved]).actions()
         batch.play(actions, rows)
     return batch

@@ -63,7 +63,7 @@ def race(root: Batch, evaluator: Evaluator, budget: int, seed: int) -> SearchRes
     if len(actions) == 1:
         return SearchResult(actions, np.zeros(1), np.ones(1))
     with np.errstate(divide="ignore"):
-        chances = evaluator.probabilities(root, ONLY_ROW)[0, actions]
+        chances = evaluator.ask(root, ONLY_ROW).chances()[0, actions]
         prior = _WORTH_OF_LOG_PROBABILITY * np.log(chances)
     racing: Ints = np.argsort(-prior, kind="stable")[:_MOST_CANDIDATES]
 

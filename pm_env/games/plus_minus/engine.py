@@ -97,23 +97,24 @@ def move_piece(rules: PackedRules, board: Int8s, piece: int, square: int) -> Non
 
 @compiled
 def play(rules: PackedRules, state: State, action: int) -> bool:
-    seat = state.to_move
-    board = state.pieces[seat]
+    # An unsigned index spares Numba its test for a negative one.
+    seat, turn = np.uint8(state.to_move), np.uint8(state.plays)
     piece, kind = piece_and_kind(rules, action)
-    state.origins[state.plays] = NO_SQUARE
+    board, card, square = state.pieces[seat], np.uint8(kind), NO_SQUARE
     if piece < rules.pieces:
-        amount = rules.values[kind] + state.top_value
-        state.origins[state.plays] = board[piece]
-        move_piece(rules, board, piece, landing(rules, board[piece], amount))
+        square = board[np.uint8(piece)]
+        move_piece(
+            rules, board, piece, landing(rules, square, rules.values[card] + state.top_value)
+        )
 
-    state.hands[seat, kind] -= 1
-    state.kinds_held[seat] &= ~(np.int64(state.hands[seat, kind] == 0) << kind)
+    state.hands[seat, card] -= 1
+    state.kinds_held[seat] &= ~(np.int64(state.hands[seat, card] == 0) << kind)
     state.cards_left[seat] -= 1
-    state.unplayed[kind] -= 1
-    state.played[state.plays - state.forgotten] = kind
+    state.unplayed[card] -= 1
+    state.played[np.uint8(state.plays - state.forgotten)], state.origins[turn] = kind, square
     state.plays += 1
-    state.top_kind, state.top_value = kind, rules.values[kind]
-    state.to_move = seat_after(rules, seat)
+    state.top_kind, state.top_value = kind, rules.values[card]
+    state.to_move = seat_after(rules, state.to_move)
 
     all_home = board[0] == rules.target
     if not all_home and moves_left(rules, state) > 0:
@@ -169,9 +170,9 @@ def greedy_value(rules: PackedRules, state: State, action: int) -> int:
     piece, kind = piece_and_kind(rules, action)
     if piece == rules.pieces:
         return 0
-    square = state.pieces[state.to_move, piece]
-    reached = landing(rules, square, rules.values[kind] + state.top_value)
-    return int(rules.square_points[reached] - rules.square_points[square])
+    square = state.pieces[np.uint8(state.to_move), np.uint8(piece)]
+    reached = landing(rules, square, rules.values[np.uint8(kind)] + state.top_value)
+    return int(rules.square_points[np.uint8(reached)] - rules.square_points[np.uint8(square)])
 
 
 @compiled

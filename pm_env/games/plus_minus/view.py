@@ -1,7 +1,6 @@
 """Reading Plus & Minus views and positions, and refusing impossible ones by field."""
 
 import json
-from collections import Counter
 from typing import Annotated
 
 from pydantic import Field
@@ -134,16 +133,22 @@ def _read_moves(
 
 def _read_pieces(rules: Rules, players: int, state: State, pieces: list[list[int]]) -> None:
     require(len(pieces) == players, "pieces", f"give {players} lists of squares, one a seat")
-    for seat, squares in enumerate(pieces):
-        field, board = f"pieces[{seat}]", sorted(squares)
-        require(len(board) == rules.pieces, field, f"give {rules.pieces} squares")
-        on_board = board[0] >= START and board[-1] <= rules.target
-        require(on_board, field, f"squares run from 0 to {rules.target}")
-        track = [square for square in board if START < square < rules.target]
-        require(len(set(track)) == len(track), field, "two pieces cannot share a square")
-        playing = board[0] < rules.target or state.over
-        require(playing, field, "every piece is home, so this game is over")
-        state.pieces[seat, : rules.pieces] = board
+    boards, target = list(map(sorted, pieces)), rules.target
+    for seat, board in enumerate(boards):
+        if len(board) != rules.pieces:
+            fault = f"give {rules.pieces} squares"
+        elif board[0] < START or board[-1] > target:
+            fault = f"squares run from 0 to {target}"
+        elif len(set(board) - {START, target}) < len(board) - board.count(START) - board.count(
+            target
+        ):
+            fault = "two pieces cannot share a square"
+        elif board[0] == target and not state.over:
+            fault = "every piece is home, so this game is over"
+        else:
+            continue
+        raise InputError(f"pieces[{seat}]: {fault}")
+    state.pieces[:players, : rules.pieces] = boards
 
 
 def _read_played(table: _Table) -> list[int]:
@@ -161,24 +166,27 @@ def _read_played(table: _Table) -> list[int]:
 
 
 def _read_cards(rules: Rules, state: State, played: list[int], hands: dict[int, list[int]]) -> None:
-    kind_of = {card: kind for kind, card in enumerate(rules.pack)}
-    seen: Counter[int] = Counter()
-    groups = {_hand_field(hands, seat): hand for seat, hand in hands.items()}
-    for field, cards in (groups | {"played or top_card": played}).items():
-        seen.update(cards)
+    kind_of, unseen = {card: kind for kind, card in enumerate(rules.pack)}, dict(rules.pack)
+    for seat, cards in (*hands.items(), (None, played)):
         for card in cards:
-            if seen[card] > rules.pack.get(card, 0):
+            if not unseen.get(card):
+                field = "played or top_card" if seat is None else _hand_field(hands, seat)
                 copies = rules.pack.get(card, "no")
                 raise InputError(f"{field}: too many of {card:+}; the pack has {copies}")
+            unseen[card] -= 1
 
-    state.unplayed[: len(kind_of)] = [n - played.count(card) for card, n in rules.pack.items()]
-    state.played[: len(played)] = [kind_of[card] for card in played]
+    unplayed, kinds = list(rules.pack.values()), [kind_of[card] for card in played]
+    for kind in kinds:
+        unplayed[kind] -= 1
+    state.unplayed[: len(unplayed)], state.played[: len(kinds)] = unplayed, kinds
     state.plays = len(played)
-    state.top_kind = kind_of[played[-1]] if played else NO_CARD
-    state.top_value = played[-1] if played else 0
+    state.top_kind, state.top_value = (kinds[-1], played[-1]) if played else (NO_CARD, 0)
     for seat, hand in hands.items():
-        state.hands[seat, : len(kind_of)] = [hand.count(card) for card in rules.pack]
-        state.kinds_held[seat] = sum(1 << kind_of[card] for card in set(hand))
+        counts, held = [0] * len(kind_of), 0
+        for card in hand:
+            counts[kind_of[card]] += 1
+            held |= 1 << kind_of[card]
+        state.hands[seat, : len(counts)], state.kinds_held[seat] = counts, held
 
 
 def _count_plays(
@@ -215,9 +223,8 @@ def _count_plays(
                 f"{_hand_field(hands, seat)}: it has {len(hand)} cards, but with {plays} played "
                 f"seat {seat} holds {cards_left[seat]}; check `played` or `top_card`, and `to_move`"
             )
-    require(
-        cards_left[mover] > 0, _hand_field(hands, mover), "no card is left, so the game is over"
-    )
+    if cards_left[mover] <= 0:
+        raise InputError(f"{_hand_field(hands, mover)}: no card is left, so the game is over")
     state.leader, state.plays, state.forgotten = leader, plays, plays - len(played)
     state.cards_left[:players] = cards_left
 

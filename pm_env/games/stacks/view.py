@@ -1,10 +1,8 @@
 """Reading Number Stacks views and positions, and refusing impossible ones by field."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Self
 
-import numpy as np
 from pydantic import Field, model_validator
 
 from pm_env.core import MAX_PLAYERS, Game, States, states
@@ -111,25 +109,26 @@ def _read_table(
     require(in_time, "moves_left", f"it runs from 1 to {rules.max_moves}")
     state.to_move, state.over, state.moves_left = mover, over, moves_left
 
-    seen: Counter[int] = Counter()
+    seen, highest, sets = [0] * (rules.highest + 1), rules.highest, rules.sets
 
-    def count(field: str, cards: list[int]) -> None:
-        seen.update(cards)
-        for card in set(cards):
-            if not 1 <= card <= rules.highest:
-                raise InputError(f"{field}: cards run from 1 to {rules.highest}")
-            if seen[card] > rules.sets:
-                raise InputError(f"{field}: there are only {rules.sets} of card {card}")
+    def count(field: str, cards: Sequence[int | None]) -> None:
+        for card in cards:
+            if card is None:
+                continue
+            if not 1 <= card <= highest:
+                raise InputError(f"{field}: cards run from 1 to {highest}")
+            seen[card] += 1
+            if seen[card] > sets:
+                raise InputError(f"{field}: there are only {sets} of card {card}")
 
     in_pack = all(1 <= card <= rules.highest for card in table.centre)
     require(in_pack, "centre", f"cards run from 1 to {rules.highest}")
     count("centre", [card for top in table.centre for card in range(top, 0, -rules.step)])
-    state.placed[list(seen)] = list(seen.values())
-    total = seen.total()
+    state.placed[: highest + 1], total = seen, sum(seen)
     for name, stacks in zip(SOURCES, (face_up, face_down), strict=True):
         require(len(stacks) == players, name, f"give {players} stacks, one a seat")
         for seat, stack in enumerate(stacks):
-            count(f"{name}[{seat}]", [card for card in stack if card is not None])
+            count(f"{name}[{seat}]", stack)
             total += len(stack)
     require(
         total == rules.cards,
@@ -137,8 +136,8 @@ def _read_table(
         f"the stacks and the centre hold {total} cards, but the pack has {rules.cards}",
     )
 
-    unseen = [card for card in range(1, rules.highest + 1) for _ in range(rules.sets - seen[card])]
-    state.unseen[: rules.highest + 1] = np.bincount(unseen, minlength=rules.highest + 1)
+    unseen = [card for card in range(1, highest + 1) for _ in range(sets - seen[card])]
+    state.unseen[1 : highest + 1] = [sets - copies for copies in seen[1:]]
     for seat, (up, down) in enumerate(zip(face_up, face_down, strict=True)):
         require(up or down or over, f"face_down[{seat}]", "this seat has no cards, so it has won")
         state.sizes[seat] = len(up), len(down)

@@ -35,7 +35,7 @@ def calibrated(network: Network) -> Network:
     batch = Batch.holding(game, new_matches(game, rngs), stop="match", skip_forced=True)
     evaluator, seen = Evaluator("learner", network, game), list[Chances]()
     while len(seen) < _MOVES and len(rows := batch.playing()):
-        seen.append(evaluator.probabilities(batch, rows, _PROBE))
+        seen.append(evaluator.ask(batch, rows).chances(_PROBE))
         batch.play(seen[-1].argmax(axis=1), rows)
     if not seen:
         return network

@@ -1,0 +1,29 @@
+"""Seating the bots that are recorded."""
+
+import contextlib
+import threading
+from collections.abc import Iterator, Sequence
+
+from pm_agents.bots import Baseline, Bot, ImportedBot, Master, OutsideBot
+from pm_env.core import generators
+
+
+@contextlib.contextmanager
+def seated(bots: Sequence[Bot], seed: int) -> Iterator[list[Bot]]:
+    """The bots ready to play. Programs start from the seed, and are ended afterwards."""
+    seeds = generators(seed, "recorded programs", len(bots))[:, 0].tolist()
+    with contextlib.ExitStack() as stack:
+        ready = []
+        for bot, its_seed in zip(bots, seeds, strict=True):
+            bot = bot.bot if isinstance(bot, ImportedBot) else bot
+            if isinstance(bot, OutsideBot):
+                bot = bot.restarted(its_seed, threading.Event())
+                stack.callback(bot.close)
+            ready.append(bot)
+        yield ready
+
+
+def is_slow(bot: Bot) -> bool:
+    """Whether it takes positions one at a time, and so gains nothing from a batch."""
+    searches = isinstance(bot, Master) or (isinstance(bot, Baseline) and bot.name == "rollout")
+    return searches or isinstance(bot, OutsideBot)

@@ -32,6 +32,7 @@ def headings(page):
     return re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", read(page)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [p for p in PAGES if python_of(p)], ids=lambda page: page.name)
 def test_python_blocks_run(page, tmp_path):
     script, folder = tmp_path / f"{page.stem}_page.py", tmp_path / "empty"

@@ -11,6 +11,8 @@ from onnx_tools import random_bot
 from pm_env.registry import make_game
 from settings import ROOT
 
+pytestmark = pytest.mark.slow
+
 PACKAGES = ["pm_env", "agents/pm_agents", "train/pm_train", "app/pm_app"]
 PLAY = """
 import pm_env

@@ -11,6 +11,8 @@ from pm_agents.network.botfile import MAX_FILE_BYTES, METADATA_KEY
 from pm_env.registry import make_game
 from settings import SAMPLES
 
+pytestmark = pytest.mark.slow
+
 # The cap on CPU time is far above the real cost. It stops a reader that has gone quadratic.
 CHILD = """
 import json, resource, sys

@@ -96,7 +96,8 @@ def _as_floats(given: Any) -> Logits | None:
 def _cause(error: Exception) -> str:
     place = traceback.extract_tb(error.__traceback__)[-1]
     words = textwrap.shorten(f"{type(error).__name__}: {error}", 400, placeholder=" ...")
-    return f"{words} ({place.filename}, line {place.lineno})"
+    advice = ". To get the observation alone, name the parameter `observation`"
+    return f"{words} ({place.filename}, line {place.lineno}){advice * ('Inputs' in words)}"
 
 
 @kernel

@@ -187,11 +187,11 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         vector: Vector = states.observe_all(self.game, self._state, ONLY_ROW)[0]
         return vector
 
-    def view(self, agent: str | int | None = None) -> Json:
+    def view(self, agent: str | int | None = None, *, version: int | None = None) -> Json:
         """What an agent or a seat may know, as JSON. By default, the selected agent."""
         self._check_started()
         seat = self._seat(self.agent_selection if agent is None else agent)
-        return self.game.notation.view(self._state, seat)
+        return self.game.changed(version).notation.view(self._state, seat)
 
     def position(self) -> Json:
         """The whole position as JSON, hidden cards included, as `reset` takes it."""

@@ -1,22 +1,16 @@
-"""Many matches stepped at once."""
+"""Many matches stepped at once: starting, playing and copying them."""
 
-import threading
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
-from gymnasium.spaces import Box, Discrete
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from pm_env.core import (
     GAME_OVER,
     MATCH_OVER,
     NO_ACTION,
-    SCORES,
-    TOTALS,
-    Endings,
     Game,
-    Results,
     States,
     generators,
     kernels_of,
@@ -24,19 +18,16 @@ from pm_env.core import (
     spawn,
     states,
 )
-from pm_env.envs.action_lists import ascend_within, first_illegal, masks_of, pick_random
+from pm_env.envs.action_lists import first_illegal, masks_of, pick_random
 from pm_env.envs.advancing import STOPS, advancing
-from pm_env.envs.inputs import Inputs
+from pm_env.envs.matches import Held, Matches, kind_of
 from pm_env.envs.stepping import step_kernel
-from pm_env.io import InputError, Json, bounded, brief, choice, require
+from pm_env.io import InputError, Json, bounded, choice, require
 from pm_env.jit import (
-    ActionLists,
     Actions,
-    Counts,
     Flags,
     Generator,
     Masks,
-    Points,
     Rewards,
     Rows,
     Seats,
@@ -63,23 +54,7 @@ class Timestep(NamedTuple):
     done: Annotated[Flags, "(size,) bool"]
 
 
-class Held(NamedTuple):
-    """Rows that are on their way into a batch."""
-
-    states: States
-    finished: Flags
-    game_over: Flags | None
-    results: Results
-
-    @classmethod
-    def of(cls, game: Game, matches: States) -> Self:
-        size = len(matches)
-        return cls(
-            matches, np.zeros(size, np.bool_), None, np.zeros((size, 2, game.players), np.int32)
-        )
-
-
-class Batch:
+class Batch(Matches):
     """`size` independent matches. Made by `pm_env.make_batch`.
 
     Wherever a method takes `rows`, they are indices or a mask, and by default all.
@@ -97,31 +72,25 @@ class Batch:
         skip_forced: bool = False,
         held: Held | None = None,
     ) -> None:
-        self.game, self.size = game, bounded("size", size, 1, MAX_SIZE)
+        super().__init__(game, bounded("size", size, 1, MAX_SIZE), held)
         self.reward, self._reward = reward, reward_kind(reward)
         self.stop = stop if stop in STOPS else choice("stop", stop, ("game", "match"))
         self.skip_forced = bool(skip_forced)
         if skip_forced and stop is None:
             require_choices(game)
-        size, self._started, self._lock = self.size, held is not None, threading.RLock()
-        self.action_lists: ActionLists = np.zeros((size, 1 + game.action_count), np.int16)
-        self._every_row: Rows = np.arange(size)
-        # Steps of the whole batch are counted once, and not for each row.
-        self._moves_played, self._whole_steps = np.zeros(size, np.int64), 0
-        self.states, self._finished, game_over, self._results = held or Held.of(
-            game, states.blank(game, size)
-        )
-        self._endings: Endings = np.zeros((2, size), np.bool_)
+        # The rewards of moves that were skipped as the batch was made, for the next call to pay.
+        self._owed: Rewards | None = None
         if held is None:
-            self.states["rng"] = generators(seed, "batch", size)
+            self.states["rng"] = generators(seed, "batch", self.size)
             self._action_rng: Generator = generators(seed, "random actions", 1)[0]
             return
         self._action_rng = np.array([seed or 0], np.uint64)
         if self.stop != "game" and self._finished.any():
-            self.deal(self._finished & ~(self.states["over"] & (self.stop == "match")))
-        self._advance(self._every_row)
-        if game_over is not None:
-            self._endings[GAME_OVER] |= game_over
+            self._owed = self.deal(self._finished & ~(self.states["over"] & (self.stop == "match")))
+        skipped = self._advance(self._every_row)
+        self._owed = skipped if skip_forced else None
+        if held.game_over is not None:
+            self._endings[GAME_OVER] |= held.game_over
 
     @classmethod
     def holding(
@@ -136,26 +105,6 @@ class Batch:
         return cls(
             game, len(held), 0, reward, stop=stop, skip_forced=skip_forced, held=Held.of(game, held)
         )
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_lock"}
-
-    def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(attributes, _lock=threading.RLock())
-        self.states = states.from_bytes(self.game, self.states.view(np.uint8).copy())
-
-    @cached_property
-    def _spaces(self) -> tuple[Box[np.float32], Discrete[np.int64]]:
-        # They take longer to make than a small batch takes to play out.
-        return self.game.observation.space(), Discrete(self.game.action_count)
-
-    @property
-    def observation_space(self) -> Box[np.float32]:
-        return self._spaces[0]
-
-    @property
-    def action_space(self) -> Discrete[np.int64]:
-        return self._spaces[1]
 
     def reset(
         self, seed: int | None = None, *, view: Json | None = None, position: Json | None = None
@@ -172,7 +121,7 @@ class Batch:
             if seed is not None:
                 self._action_rng = generators(seed, "random actions", 1)[0]
             self._finished[:] = self._results[:] = self._moves_played[:] = self._whole_steps = 0
-            self._started = True
+            self._started, self._owed = True, None
             return self._step(np.full(self.size, NO_ACTION, np.int64))
 
     def step(self, actions: ArrayLike) -> Timestep:
@@ -192,8 +141,10 @@ class Batch:
         with self._lock:
             picked = picked[self._finished[picked]]
             kernels_of(self.game).next_game(self.game.constants, self.states, picked)
-            self._finished[picked] = False
-            return self._advance(picked)
+            self._finished[picked], endings = False, self._endings
+            rewards = self._advance(picked)
+            self._endings |= endings
+            return rewards
 
     def restart(self, rows: ArrayLike | None = None) -> Rewards:
         """Start a new match in these rows, finished or not."""
@@ -226,118 +177,12 @@ class Batch:
         raw = np.concatenate([each.view(np.uint8) for each in matches])
         return self._holding_alike(Held(states.from_bytes(game, raw), *map(np.concatenate, rest)))
 
-    def copy_rows(self, rows: ArrayLike | None = None) -> Held:
-        picked = self.rows(rows)
-        require(len(picked), "rows", "a batch needs at least one")
-        with self._lock:
-            flags = self._finished[picked], self._endings[GAME_OVER, picked]
-            return Held(states.take(self.states, picked), *flags, self._results[picked])
-
     def random_actions(self) -> Actions:
         """A uniformly random legal action for each match, and 0 for a finished row."""
         self._check_started()
         actions = np.empty(self.size, np.int64)
         pick_random(self.action_lists, self._action_rng, actions)
         return actions
-
-    def inputs(self, rows: ArrayLike | None = None, *, game: Game | None = None) -> Inputs:
-        """All that each mover may know. `game` is for our own bots, which see their own version."""
-        with self._lock:
-            return Inputs(game or self.game, self.states, self.rows(rows), self._finished)
-
-    def state(self, rows: ArrayLike | None = None) -> Vectors:
-        """Each mover's observation, followed by all that is hidden from the mover."""
-        with self._lock:
-            return states.observe_all(self.game, self.states, self.rows(rows))
-
-    def view(self, row: int, seat: int | None = None) -> Json:
-        """One match as `seat` sees it, by default the seat to move."""
-        state = self._row(row)
-        seat = state["to_move"][0] if seat is None else seat
-        return self.game.notation.view(state, bounded("seat", seat, 0, self.game.players - 1))
-
-    def position(self, row: int) -> Json:
-        """One match with its hidden cards, as `reset` takes it."""
-        return self.game.notation.position(self._row(row))
-
-    def action_of(self, row: int, move: object) -> int:
-        """The action for a move of one row's mover."""
-        return states.action_of(self.game, self._row(row), move)
-
-    def move_of(self, row: int, action: Any) -> Json:
-        """The move for a legal action of one row's mover."""
-        state = self._row(row)
-        if action not in states.legal_actions(self.game, state):
-            raise states.illegal(
-                self.game, state, f"row {row}: action {brief(action)} is not legal"
-            )
-        return self.game.notation.move_of(state, int(action))
-
-    def scores(self) -> Points:
-        """Each seat's points for the game on the table, were it to end now."""
-        self._check_started()
-        return states.scores(self.game, self.states)
-
-    def totals(self) -> Points:
-        """Each seat's points from this match's finished games."""
-        return self.states["totals"][:, : self.game.players].copy()
-
-    def final_scores(self) -> Points:
-        """Each seat's points for the row's last finished game, or 0 if there has been none."""
-        return self._results[:, SCORES].copy()
-
-    def final_totals(self) -> Points:
-        """Each seat's total for the match, as that game left it."""
-        return self._results[:, TOTALS].copy()
-
-    @property
-    def to_move(self) -> Seats:
-        return self.states["to_move"].astype(np.int64)
-
-    @property
-    def games_left(self) -> Counts:
-        """The games of each match that follow the one on the table."""
-        return self.states["games_left"].astype(np.int64)
-
-    @property
-    def moves_played(self) -> Counts:
-        """The actions in each row since the batch was reset or copied, forced ones included."""
-        return self._moves_played + self._whole_steps
-
-    @property
-    def game_over(self) -> Flags:
-        """Where the last step ended a game."""
-        return np.array(self._endings[GAME_OVER])
-
-    @property
-    def finished(self) -> Flags:
-        """The rows that have come to their `stop`. They ignore their actions."""
-        return self._finished.copy()
-
-    def playing(self) -> Rows:
-        """The rows that are not finished."""
-        return (~self._finished).nonzero()[0]
-
-    def rows(self, rows: ArrayLike | None, distinct: bool = False) -> Rows:
-        """Checked indices, from indices, a mask or None."""
-        self._check_started()
-        if rows is None:
-            return self._every_row
-        picked = np.asarray(rows)
-        if picked.dtype.kind == "b" and picked.shape == (self.size,):
-            return picked.nonzero()[0]
-        if picked.ndim != 1 or (picked.dtype.kind not in "iu" and len(picked)):
-            raise InputError(f"rows: give indices or {self.size} booleans, not {_kind_of(picked)}")
-        picked = picked.astype(np.int64)
-        if not ascend_within(picked, self.size):
-            strays = picked[(picked < 0) | (picked >= self.size)]
-            if len(strays):
-                raise InputError(
-                    f"rows: {strays[0]} is not in the batch; rows run from 0 to {self.size - 1}"
-                )
-            if distinct and (counts := np.bincount(picked)).max() > 1:
-                raise InputError(f"rows: {counts.argmax()} is given twice")
-        return picked
 
     def _holding_alike(self, held: Held, stop: str | None = _SAME, skip: bool = _SAME) -> "Batch":
         stop, skip = (
@@ -352,20 +197,11 @@ class Batch:
         spawn(self._action_rng, drawn)
         return int(drawn[0, 0])
 
-    def _check_started(self) -> None:
-        if not self._started:
-            raise InputError("call reset() first")
-
-    def _row(self, row: int) -> States:
-        self._check_started()
-        row = bounded("row", row, 0, self.size - 1)
-        return self.states[row : row + 1]
-
     def _checked(self, actions: ArrayLike, rows: Rows) -> Actions:
         self._check_started()
         given = np.asarray(actions)
         if given.shape != rows.shape or (given.dtype.kind not in "iu" and len(rows)):
-            raise InputError(f"actions must be {len(rows)} integers, not {_kind_of(given)}")
+            raise InputError(f"actions must be {len(rows)} integers, not {kind_of(given)}")
         chosen = np.ascontiguousarray(given, np.int64)
         place = first_illegal(self.action_lists, rows, chosen)
         if place >= 0:
@@ -374,7 +210,9 @@ class Batch:
         return chosen
 
     def _advance(self, rows: Rows, actions: Actions | None = None) -> Rewards:
-        rewards = np.zeros((self.size, self.game.players), np.float32)
+        rewards, self._owed = self._owed, None
+        if rewards is None:
+            rewards = np.zeros((self.size, self.game.players), np.float32)
         self._endings = np.zeros((2, self.size), np.bool_)
         advancing(self.game).advance(
             self.game.constants, self.states, rows,
@@ -406,10 +244,6 @@ class Batch:
         return Timestep(
             observations, masks.view(np.bool_), to_move, rewards, self._endings[MATCH_OVER]
         )
-
-
-def _kind_of(array: NDArray[Any]) -> str:
-    return f"{array.dtype} of shape {array.shape}"
 
 
 @lru_cache(maxsize=64)

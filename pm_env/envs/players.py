@@ -19,6 +19,9 @@ LEARNER = 0
 class Player(ABC):
     """Chooses actions for many matches at once. Every bot is one."""
 
+    # The generator that it starts with, if it was given a seed.
+    first_rng: Generators | None = None
+
     def check(self, game: Game) -> None:  # noqa: B027
         """Raise `InputError` if it cannot play this game."""
 

@@ -9,10 +9,10 @@ import numpy as np
 from pm_env.core import ONLY_ROW, check_seed, generators
 from pm_env.envs.aec import CardEnv, render
 from pm_env.envs.inputs import Inputs
-from pm_env.envs.players import Opponent, one_a_seat
+from pm_env.envs.players import Opponent, Player, one_a_seat
 from pm_env.envs.replay import Replay
 from pm_env.io import IllegalMoveError, InputError, Json, bounded
-from pm_env.jit import Flags, Vector
+from pm_env.jit import Flags, Generators, Vector
 
 MAX_RESTARTS = 100
 NO_FIRST_MOVE = "every match ends before the learner's first move: choose another seat"
@@ -46,6 +46,7 @@ class SingleSeatEnv(gymnasium.Env[Vector, Any]):
     def set_opponents(self, opponents: Opponent | Sequence[Opponent]) -> None:
         """Change who fills the other seats, from their next move on."""
         self._players, self._opponents = one_a_seat(opponents, self.aec.game), opponents
+        self._seeded_rngs: dict[Player, Generators] = {}
 
     opponents = property(lambda self: self._opponents, set_opponents)
 
@@ -54,11 +55,12 @@ class SingleSeatEnv(gymnasium.Env[Vector, Any]):
     ) -> tuple[Vector, Json]:
         super().reset(seed=None if seed is None else check_seed(seed))
         self._owed = 0.0
+        if seed is not None:
+            self._seeded_rngs.clear()
         for _ in range(MAX_RESTARTS):
             seed = int(self.np_random.integers(2**63))
             self.aec.reset(seed, options)
-            # Bots draw on the episode's seed and not their own, so that one seed is one episode.
-            self._rngs = generators(seed, "opponents", 1)
+            self._episode_rng = generators(seed, "opponents", 1)
             if self._fixed_seat is None:
                 self._seat = int(self.np_random.integers(self.aec.game.players))
             self._play_opponents()
@@ -94,6 +96,8 @@ class SingleSeatEnv(gymnasium.Env[Vector, Any]):
 
     def inputs(self) -> Inputs:
         """The same as a batch of one, for a policy."""
+        if self.aec.agents and self.aec.terminations[self._agent]:
+            raise InputError("the match is over, so there is no move to make: call reset()")
         return self.aec.as_batch().inputs()
 
     def action_of(self, move: object) -> int:
@@ -127,7 +131,13 @@ class SingleSeatEnv(gymnasium.Env[Vector, Any]):
                 mask = aec.observe(aec.agent_selection)["action_mask"]
                 aec.step(self.np_random.choice(np.flatnonzero(mask)))
             else:
-                aec.step(opponent.choose(aec.as_batch(), ONLY_ROW, self._rngs)[0])
+                aec.step(opponent.choose(aec.as_batch(), ONLY_ROW, self._rng_of(opponent))[0])
+
+    def _rng_of(self, opponent: Player) -> Generators:
+        """For one seed to be one episode, a seeded reset takes a seeded bot back to its start."""
+        if opponent.first_rng is None:
+            return self._episode_rng
+        return self._seeded_rngs.setdefault(opponent, opponent.first_rng.copy())
 
     def _outcome(self) -> tuple[Vector, float, bool, bool, Json]:
         self.aec.agent_selection = self._agent

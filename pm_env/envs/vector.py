@@ -16,7 +16,7 @@ from pm_env.envs.batch import MAX_SIZE, Batch
 from pm_env.envs.inputs import Inputs
 from pm_env.envs.players import Opponent, Seating, one_a_seat, player_of
 from pm_env.envs.single_seat import MAX_RESTARTS, NO_FIRST_MOVE
-from pm_env.io import InputError, Json, bounded, brief, choice, plain_name
+from pm_env.io import InputError, Json, bounded, brief, choice, plain_name, require
 from pm_env.jit import Actions, Flags, Floats, Masks, Rows, Vectors
 
 _RENDER_MODES = ["ansi", "rgb_array"]
@@ -70,6 +70,7 @@ class SingleSeatVectorEnv(VectorEnv[Vectors, Actions, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Vectors, Json]:
         """Start a match in every row, or with `options`, start from a "view" or a "position"."""
+        require("reset_mask" not in (options or {}), "reset_mask", "rows restart by themselves")
         super().reset(seed=None if seed is None else check_seed(seed))
         game, size, seed = self.game, self.num_envs, int(self.np_random.integers(2**63))
         dealt = states.starting_at(game, generators(seed, "vector", size), *start_of(options))
@@ -108,8 +109,10 @@ class SingleSeatVectorEnv(VectorEnv[Vectors, Actions, Any]):
         return masks
 
     def inputs(self) -> Inputs:
-        """All that the learner may know in each row, for a policy. An ended row is only padding."""
-        return self._seated().batch.inputs()
+        """All that the learner may know in each row, for a policy. It matches `info` and `step`."""
+        inputs = self._seated().batch.inputs()
+        inputs.action_mask = self.action_masks()
+        return inputs
 
     def view(self, row: int) -> Json:
         """One row as the learner sees it."""
@@ -160,6 +163,9 @@ class SingleSeatVectorEnv(VectorEnv[Vectors, Actions, Any]):
             paid = payouts(self._reward, self.game, states.take(batch.states, rows))
             self._owed[rows] += paid[np.arange(len(rows)), self._seats[rows]]
             self._ended[rows] = batch.games_left[rows] == 0
+            over = rows[self._ended[rows]]
+            # Nobody is to move there, and `inputs` must not show an opponent's hand.
+            batch.states["to_move"][over] = self._seats[over]
             batch.deal(rows[~self._ended[rows]])
 
     def _observe(self) -> Vectors:

@@ -18,9 +18,8 @@ from numpy.typing import NDArray
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without Numba's runtime nothing is allocated or reference-counted, so callers pass scratch space.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
-_INLINED = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-_COMPILED_MARKS = (b"@compiled", b"@kernel", b"intrinsic(")
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INLINED = {"forceinline": True, "no_cpython_wrapper": True}
 _entry_points: set[object] = set()
 # The functions that are to use their plain twin and no intrinsic, or "all".
 PLAIN = frozenset(os.environ.get("PM_ENV_PLAIN", "").replace(",", " ").split())
@@ -73,16 +72,11 @@ def _identity(value: ModuleType | NDArray[Any]) -> bytes:
 
 @cache
 def _cache_folder(package: str) -> str | None:
-    # Numba notices changes to a kernel's own file only, so the folder is named after them all.
+    # Numba notices changes to a kernel's own file only, and it may use a constant from any other.
     digest = hashlib.sha256(" ".join(sorted(PLAIN)).encode())
     for name in sorted({"pm_env", package}):
         for path in sorted(Path(str(sys.modules[name].__file__)).parent.rglob("*.py")):
-            source = path.read_bytes()
-            if any(mark in source for mark in _COMPILED_MARKS) or path.name in (
-                "records.py",
-                "rules.py",
-            ):
-                digest.update(source)
+            digest.update(path.read_bytes())
     for root in _cache_roots():
         with contextlib.suppress(OSError):
             root.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -102,6 +102,11 @@ def test_a_file_reads_the_fields_that_it_names_with_heads_and_in_half_the_size(t
     assert (tmp_path / "True").stat().st_size < 0.52 * (tmp_path / "False").stat().st_size
 
 
+class Residual(nn.Sequential):
+    def forward(self, values):
+        return super().forward(values) + values[:, :75]
+
+
 def layer(outputs, inputs, value=0.0):
     return np.full((outputs, inputs), value), np.zeros(outputs)
 
@@ -120,6 +125,7 @@ def layer(outputs, inputs, value=0.0):
         (perceptron(114, 75, nn.GELU), {}, "not 'Linear, GELU, Linear'"),
         (perceptron(114, 75, nn.Tanh), {"activation": "relu"}, "has ReLU and Tanh"),
         (nn.GRU(114, 75), {}, "Export any other module as ONNX"),
+        (Residual(nn.Linear(114, 75)), {}, "Export any other module as ONNX"),
         ([], {}, "give a Sequential"),
         (7, {}, "give a Sequential"),
     ],

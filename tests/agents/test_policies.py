@@ -66,7 +66,15 @@ def compact(x):
 
 @pytest.mark.parametrize(
     "policy",
-    [gain, compact, Named(), Whole(), lambda move_features: move_features[..., 67].tolist()],
+    [
+        gain,
+        compact,
+        Named(),
+        Named().double(),
+        Named().forward,
+        Whole(),
+        lambda *, move_features: move_features[..., 67].tolist(),
+    ],
 )
 def test_every_form_of_policy_plays_its_best_legal_move(policy):
     batch, bot = under_way(), from_policy(policy)
@@ -97,9 +105,13 @@ def test_a_transformer_plays_as_it_trained_and_a_compiled_module_gets_its_tensor
             )
 
     batch, module = under_way(), Attending()
-    in_training = module(torch.from_numpy(batch.inputs().history))
+    in_training = module(history := torch.from_numpy(batch.inputs().history))
     wanted = from_policy(lambda x: in_training).probabilities(batch)
-    for policy in (module, torch.compile(module, backend="eager")):
+    for policy in (
+        module,
+        torch.compile(module, backend="eager"),
+        torch.jit.trace(module, history, check_trace=False),
+    ):
         assert from_policy(policy).probabilities(batch) == pytest.approx(wanted, abs=1e-5)
 
 
@@ -229,6 +241,8 @@ def test_infinite_logits_are_a_certainty_or_a_ban():
 @pytest.mark.parametrize(
     ("misuse", "message"),
     [
+        (lambda: from_policy(lambda x: torch.relu(x)).actions(under_way()), "name the parameter"),
+        (lambda: pm_agents.load("master:json:absent"), "cannot import json:absent.*no attribute"),
         (lambda: from_policy("champion"), "a policy is a function"),
         (lambda: from_policy(gain, temperature=-1), "temperature"),
         (lambda: from_policy(gain, players=3).actions(under_way()), "gain cannot play this game"),

@@ -11,6 +11,8 @@ from pm_app.web import bundle
 from pm_app.web.folder import write_folder
 from pm_env import Replay
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):

@@ -83,6 +83,7 @@ def package(tmp_path_factory):
 
 def random_network(game, seed):
     """Every kind of architecture in turn, with weights large enough that each input shows."""
+    game = game.changed(version=0)
     reads = game.observation.size if seed % 3 else summary_size(game)
     scorer = [game.move_features.size, 18, 9, 1] if seed % 4 else []
     trunk = [reads, 21, 18 if scorer else game.action_count]

@@ -73,7 +73,7 @@ def test_a_file_plays_other_incidental_rules_as_python_does(node, package, tmp_p
     groups = []
     for number, (trained, played) in enumerate(TRAINED_AND_PLAYED):
         file, path = random_bot(make_game(**trained)), tmp_path / f"{number}.onnx"
-        export_onnx(file, path, LEVELS["medium"])
+        export_onnx(file, path, temperature=LEVELS["medium"])
         bot = NetworkBot("bot", file.network, LEVELS["medium"])
         groups.append(answers(bot, mover_views(make_game(**played), 100), source=str(path)))
     check_agreement(node, package, groups)

@@ -1,6 +1,7 @@
 """All that the batch offers to someone's own trainer or search."""
 
 import contextlib
+import copy
 import pickle
 import threading
 
@@ -155,6 +156,27 @@ def test_copies_are_independent_and_play_on_alike(game):
     assert positions_of(batch) == before and copies.position(0) == copies.position(1) != before[2]
     mask = np.arange(6) % 2 == 0
     assert positions_of(batch.take(mask)) == before[::2]
+
+
+def test_going_on_keeps_the_news_of_a_games_end_and_a_copy_loses_no_reward():
+    batch = under_way({}, 64, 21, reward="score")[0]
+    copies = batch.take(stop="game", skip_forced=True)
+    assert copies.finished.any()
+    paid = copies.play(copies.random_actions())
+    while not copies.finished.all():
+        paid += copies.play(copies.random_actions())
+    assert np.array_equal(paid, copies.scores())
+    ended = copies.game_over
+    copies.deal()
+    copies.restart([0])
+    assert ended.any() and np.array_equal(copies.game_over, ended)
+
+
+def test_a_shallow_copy_shares_nothing():
+    batch, step = under_way({})
+    twin = copy.copy(batch)
+    twin.play(twin.random_actions())
+    assert step.action_mask[np.arange(6), batch.random_actions()].all()
 
 
 def test_actions_and_moves_convert_for_a_row():

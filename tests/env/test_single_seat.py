@@ -30,6 +30,15 @@ def test_one_seed_is_one_episode_whatever_the_bot_did_before(opponents):
     check_env(env, skip_render_check=True)
 
 
+def test_a_seeded_bot_plays_as_its_own_act_does():
+    bots = [pm_agents.load("medium", seed=seed) for seed in (1, 1, 2)]
+    runs = []
+    for opponents in (bots[0], bots[1].act, bots[2]):
+        env = pm_env.make_single_seat(players=3, opponents=opponents)
+        runs.append([episode(env, 0), episode(env, None)])
+    assert runs[0] == runs[1] != runs[2]
+
+
 def test_the_learner_can_play_by_views_and_keep_a_replay():
     env, bot = (
         pm_env.make_single_seat(players=3, opponents="random", games=1),
@@ -103,8 +112,9 @@ def test_the_vector_environment_pays_each_learner_its_own_total(setting, mode):
     for _ in range(120):
         assert envs.observation_space.contains(observations)
         waiting = ~terminated | (mode is AutoresetMode.SAME_STEP)
-        assert np.array_equal(envs.inputs().observation[waiting], observations[waiting])
-        assert np.array_equal(envs.inputs().to_move[waiting], info["seat"][waiting])
+        assert np.array_equal(envs.inputs().observation, observations)
+        assert np.array_equal(envs.inputs().to_move, info["seat"])
+        assert np.array_equal(envs.inputs().action_mask, info["action_mask"])
         assert info["action_mask"][~waiting].all()
         observations, rewards, terminated, truncated, info = recorded.step(first_legal(info))
         assert not truncated.any() and not rewards[~waiting].any()

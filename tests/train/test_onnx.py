@@ -106,6 +106,7 @@ def test_every_field_and_move_matches_the_engine(name):
     views[1::3] = map(with_top_card, views[1::3])
     encoding, actions = encoding_of(game), game.action_count
     seen, features = game.observation, game.move_features
+    encoding = encoding.for_reading([encoding.observation[name] for name in seen.slices])
     outputs = {
         "possible": (encoding.possible, [], ""),
         "legal": (encoding.legal, [actions], ""),

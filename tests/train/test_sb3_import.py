@@ -29,6 +29,8 @@ from pm_train.ppo.policy import Actor
 from pm_train.sb3.sb3_import import bot_from_zip
 from settings import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 def mini():
     return pm_env.make_single_seat(rules="mini")

@@ -209,7 +209,7 @@ def test_a_resumed_run_sees_new_deals_and_needs_no_starting_file(tmp_path, monke
 
     monkeypatch.setattr(SelfPlayVecEnv, "reset", noting)
     start = shutil.copy(SAMPLES / "run-v1" / "bot.safetensors", tmp_path / "start")
-    pm_train.train(TINY.changed(start_from=str(start)), tmp_path / "run")
+    pm_train.train(TINY.changed(start_from=start), tmp_path / "run")
     Path(start).unlink()
     pm_train.train(Config(steps=2048), tmp_path / "run", resume=True)
     assert len(dealt[0] | dealt[-1]) == 2 * TINY.envs
@@ -261,8 +261,9 @@ def test_exploit_finds_the_holes_in_greedy(command):
     assert result["lower_bound"] > 0.15
 
 
-def test_exploit_starts_from_the_targets_weights_and_takes_its_game(tmp_path):
-    target = SAMPLES / "run-v1"
+@pytest.mark.parametrize("given_as", [Path, pm_agents.load])
+def test_exploit_starts_from_the_targets_weights_and_takes_its_game(tmp_path, given_as):
+    target = given_as(SAMPLES / "run-v1")
     idle = Config(steps=1, envs=64, threads=1, learning_rate=1e-12)
     result = pm_train.exploit(target, tmp_path, idle, deals=50)
     assert (result.win_share.value, result.lower_bound) == (0.5, 0)

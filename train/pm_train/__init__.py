@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pm_train.config import Config
-    from pm_train.onnx_export.export import export_onnx
+    from pm_train.onnx_export import export_onnx
     from pm_train.runs import exploit, train
     from pm_train.sb3 import BatchVecEnv, import_sb3
 

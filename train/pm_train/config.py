@@ -1,10 +1,11 @@
 """Training settings, from TOML files and flags."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, InstanceOf, PlainSerializer, model_validator
+from pydantic import BeforeValidator, Field, InstanceOf, PlainSerializer, model_validator
 
 from pm_agents import Bot
 from pm_agents.bots import relocated
@@ -34,6 +35,9 @@ Widths = Annotated[list[Annotated[Whole, Field(ge=1, le=1024)]], Field(max_lengt
 
 # A recipe is stored as JSON, where a bot that was given as an object leaves only its name.
 GivenBot = Annotated[InstanceOf[Bot], PlainSerializer(lambda bot: bot_label(bot), when_used="json")]
+NamedBot = Annotated[
+    str | GivenBot, BeforeValidator(lambda bot: os.fspath(bot) if isinstance(bot, Path) else bot)
+]
 
 _DEFAULTS_BY_GAME: dict[str, Json] = {
     # Games are long, so rollouts are too. Cards are soon all shown, so a critic needs no secrets.
@@ -81,7 +85,7 @@ class Config(Schema):
     scorer: Widths = Field(default=[64, 64])
     critic: Widths = Field(default=[128, 128])
     critic_sees_hidden: bool = True
-    start_from: str | None = None
+    start_from: NamedBot | None = None
     start_temperature: float = Field(default=1, ge=0.01)
 
     envs: Whole = Field(default=1024, ge=2, le=65536)
@@ -98,7 +102,7 @@ class Config(Schema):
 
     pool_size: Whole = Field(default=8, ge=1, le=64)
     pool_share: Share = 0.1
-    opponents: list[str | GivenBot] = Field(default_factory=list, max_length=64)
+    opponents: list[NamedBot] = Field(default_factory=list, max_length=64)
     opponent_share: Share = 0.5
 
     @model_validator(mode="after")
@@ -137,16 +141,18 @@ class Config(Schema):
 
     def relocated(self, folder: Path) -> Self:
         """A copy whose paths are taken from `folder`, where they are there."""
+
+        def moved(bot: str | Bot) -> str | Bot:
+            return relocated(bot, folder) if isinstance(bot, str) else bot
+
         rules, presets = self.rules, [name for game in GAMES.values() for name in game.presets]
         is_file = isinstance(rules, str) and rules and plain_name(rules) not in presets
         paths: Json = {
             "rules": str(folder / str(rules))
             if is_file and (folder / str(rules)).exists()
             else None,
-            "start_from": self.start_from and relocated(self.start_from, folder),
-            "opponents": [
-                relocated(b, folder) if isinstance(b, str) else b for b in self.opponents
-            ],
+            "start_from": self.start_from and moved(self.start_from),
+            "opponents": list(map(moved, self.opponents)),
         }
         return self.changed(**{key: value for key, value in paths.items() if value})
 

@@ -71,7 +71,6 @@ class Contest:
             with contextlib.suppress(BotFaultError):
                 if not isinstance(bot, OutsideBot):
                     bot.choose(batch, ONLY_ROW, rngs)
-        batch.play(batch.random_actions(), ONLY_ROW)
 
     def has_outsider(self, *indices: int) -> bool:
         return any(isinstance(self.bots[index], OutsideBot) for index in indices)

@@ -45,6 +45,7 @@ class Bot(Player):
     def __init__(self, name: str, seed: int | None = None) -> None:
         self.name = name
         self._rng = generators(seed, "bot", 1)
+        self.first_rng = None if seed is None else self._rng.copy()
 
     def __repr__(self) -> str:
         return f"<bot {self.name}>"

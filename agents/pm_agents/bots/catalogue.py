@@ -11,7 +11,7 @@ from typing import Any
 from pm_agents.bots.baselines import Baseline
 from pm_agents.bots.bot import Bot
 from pm_agents.bots.champions import LEVELS, Champion
-from pm_agents.bots.imported import ImportedBot
+from pm_agents.bots.imported import ImportedBot, import_named
 from pm_agents.bots.master import DEFAULT_BUDGET, MAX_BUDGET, Master
 from pm_agents.bots.onnx_bot import OnnxBot
 from pm_agents.bots.outside import (
@@ -50,7 +50,7 @@ def load(
             for a bot or a function from a view to a move; "cmd:PROGRAM ARGS"; or such a bot or
             function itself. "master:BOT" searches on top of that bot's policy, and "master@5000"
             or "master@5000:BOT" sets the budget.
-        seed: makes the bot's random choices repeatable.
+        seed: makes the bot's random choices repeatable. A bot that is given as one keeps its own.
         budget: for `master`, about how many moves it may simulate for one of its own. A search
             that starts at all tries 16 deals, whatever the budget.
         guide: for `master`, the bot whose policy it searches on top of.
@@ -108,7 +108,13 @@ def _master(
     require(guide is None or not base, "guide", f"{spec} already names one")
     loaded = load(base or "champion" if guide is None else guide, seed, timeout=timeout)
     if not isinstance(getattr(loaded, "bot", loaded), PolicyBot):
-        raise InputError(f"master searches on top of a policy, and {loaded.name} has none")
+        if isinstance(loaded, HostedFunction):
+            # A bot whose module fails is taken for a function, and that failure is the cause.
+            import_named(loaded.name, Path.cwd())
+        raise InputError(
+            f"master searches on top of a policy, and {loaded.name} has none: give a bot file, or "
+            "a bot from pm_agents.from_policy"
+        )
     name = spec if at or base else "master"
     name += "" if guide is None else f":{loaded.name}"
     return Master(name, loaded, bounded("budget", wanted, 1, MAX_BUDGET), seed)

@@ -26,12 +26,7 @@ class ImportedBot(Bot):
     def __init__(self, spec: str, folder: Path, seed: int | None = None) -> None:
         super().__init__(spec, seed)
         self._arguments = spec, folder, seed
-        try:
-            # What a module prints must not be taken for a command's result.
-            with contextlib.redirect_stdout(sys.stderr):
-                self.bot: Bot = _find(spec, folder)
-        except Exception as error:
-            raise InputError(f"cannot import {spec}: {brief(error, 200)}") from error
+        self.bot: Bot = import_named(spec, folder)
         self.trained_game, self.ignores_batching = self.bot.trained_game, self.bot.ignores_batching
         self.takes_moves = self.bot.takes_moves
 
@@ -55,6 +50,15 @@ class ImportedBot(Bot):
 
     def network(self, game: Game) -> Network | None:
         return self.bot.network(game)
+
+
+def import_named(spec: str, folder: Path) -> Any:
+    try:
+        # What a module prints must not be taken for a command's result.
+        with contextlib.redirect_stdout(sys.stderr):
+            return _find(spec, folder)
+    except Exception as error:
+        raise InputError(f"cannot import {spec}: {brief(error, 200)}") from error
 
 
 def _find(spec: str, folder: Path) -> Any:

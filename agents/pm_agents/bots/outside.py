@@ -87,7 +87,7 @@ class OutsideBot(Bot):
             return action_of(game, state, self._ask(game.notation.view(state, seat)))
         except _NoMoveError as error:
             reason = str(error)
-            if "'dict' object has no attribute" in reason:
+            if "'dict' object has no attribute" in reason or "not dict" in reason:
                 reason += ". It is given a view: make a batched policy a bot with from_policy"
         except IllegalMoveError as error:
             reason = f"moved illegally: {error}"

@@ -51,23 +51,22 @@ def from_policy(
     return SinglePolicyBot(name, UserPolicy(policy), settled, temperature, seed)
 
 
-def named_inputs(policy: Callable[..., Any]) -> tuple[str, ...] | None:
-    """The inputs that a policy takes as arguments, in order, or None if it takes them as one."""
+def named_inputs(policy: Callable[..., Any]) -> dict[str, str] | None:
+    """The input for each parameter of a policy, or None if it takes them all as one argument."""
     # What `torch.compile` returns hides the signature of the module inside it.
-    policy = getattr(policy, "_orig_mod", policy)
-    try:
-        parameters = inspect.signature(getattr(policy, "forward", policy)).parameters
-    except (TypeError, ValueError):
-        return None
-    names = [
-        name
-        for name, each in parameters.items()
-        if name in INPUT_NAMES or each.default is each.empty
-    ]
+    function = getattr(getattr(policy, "_orig_mod", policy), "forward", policy)
+    if schema := getattr(function, "schema", None):
+        names = [argument.name for argument in schema.arguments[1:]]
+    else:
+        try:
+            parameters = inspect.signature(function).parameters.items()
+        except (TypeError, ValueError):
+            return None
+        names = [n for n, each in parameters if n in INPUT_NAMES or each.default is each.empty]
     # Torch's own layers and its Sequential call theirs `input`.
     if names == ["input"] and hasattr(policy, "forward"):
-        return ("observation",)
-    return tuple(names) if names and set(names) <= set(INPUT_NAMES) else None
+        return {"input": "observation"}
+    return {name: name for name in names} if names and set(names) <= set(INPUT_NAMES) else None
 
 
 class UserPolicy:
@@ -81,19 +80,18 @@ class UserPolicy:
 
     def __call__(self, inputs: Inputs) -> Any:
         # Torch is the user's to import: this package runs without it.
-        torch = sys.modules.get("torch")
-        module: Any = (
-            self.function if torch and isinstance(self.function, torch.nn.Module) else None
-        )
+        torch, owner = sys.modules.get("torch"), getattr(self.function, "__self__", self.function)
+        module: Any = owner if torch and isinstance(owner, torch.nn.Module) else None
         with self._lock, torch.no_grad() if torch else nullcontext(), evaluating(module):
             if self._names is None:
                 return self.function(inputs)
-            arrays = {name: getattr(inputs, name) for name in self._names}
+            arrays = {key: getattr(inputs, name) for key, name in self._names.items()}
             if torch and module is not None:
-                device = next((weight.device for weight in module.parameters()), None)
-                arrays = {name: torch.as_tensor(a, device=device) for name, a in arrays.items()}
-            if len(arrays) == 1:
-                return self.function(*arrays.values())
+                like = next(module.parameters(), torch.zeros(0))
+                tensors = ((key, torch.from_numpy(array)) for key, array in arrays.items())
+                arrays = {
+                    k: t.to(like if t.is_floating_point() else like.device) for k, t in tensors
+                }
             return self.function(**arrays)
 
 

@@ -32,10 +32,8 @@ class Wave:
         game, asked = plan.game, plan.metadata
         self._bots, self._asked, self._first = bots, asked, numbers.start
         dealt = new_matches(game, generators(asked.seed, "recorded deals", numbers))
-        self._batch = Batch.holding(game, dealt, "match", reward=asked.reward)
-        # Set only now: a new batch would drop the rewards of the moves that it skips at once.
-        self._batch.skip_forced = asked.skip_forced
-        self._later_games = int(self._batch.games_left[0])
+        self._later_games = int(dealt["games_left"][0])
+        self._batch = Batch.holding(game, dealt, "match", asked.skip_forced, asked.reward)
         self._rngs = generators(asked.seed, "recorded choices", numbers)
         self._earned = np.zeros((len(numbers), game.players))
         self._finished = self._batch.finished

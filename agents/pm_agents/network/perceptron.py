@@ -1,6 +1,6 @@
 """Saving someone's plain perceptron as a bot file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -70,8 +70,14 @@ def _pairs_of(given: Perceptron, name: str, activations: set[str]) -> list[tuple
     """The checked layers. A module's activations are added to `activations`."""
     advice = "give a Sequential of Linear layers with ReLU or Tanh between, or (weight, bias) pairs"
     if hasattr(given, "parameters"):
-        modules = [given] if type(given).__name__ == "Linear" else given
-        require(isinstance(modules, Iterable), name, f"{advice}. Export any other module as ONNX")
+        # A subclass with a `forward` of its own computes something else.
+        computes = given.forward.__qualname__
+        modules = [given] if computes == "Linear.forward" else given
+        require(
+            computes in ("Linear.forward", "Sequential.forward"),
+            name,
+            f"{advice}. Export any other module as ONNX",
+        )
         kinds = [type(module).__name__ for module in modules]
         alternates = set(kinds[::2]) == {"Linear"} and set(kinds[1::2]) <= _ACTIVATIONS.keys()
         require(alternates and len(kinds) % 2, name, f"{advice}, not {brief(', '.join(kinds))}")

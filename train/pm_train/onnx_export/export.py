@@ -52,7 +52,11 @@ def export_onnx(
     bot = _as_bot(policy, game, players, rules=rules, version=version, **changes)
     settled = bot.trained_game
     if settled is None or (game, players, rules, changes) != (None, 2, None, {}):
-        wanted = make_game(game or (settled.name if settled else None), players, rules, **changes)
+        # What is left at its default comes from the bot.
+        if settled is not None:
+            game, players = game or settled.name, settled.players if players == 2 else players
+            rules = settled.rules_json if rules is None and "variant" not in changes else rules
+        wanted = make_game(game, players, rules, **changes)
         bot.check(wanted)
         settled = settled or wanted
 

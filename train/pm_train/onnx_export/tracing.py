@@ -99,10 +99,8 @@ class _Caller(torch.nn.Module):
         given = dict(zip(INPUT_NAMES, tensors, strict=True))
         if self.names is None:
             logits = self.policy(_TensorInputs(self.game, given))
-        elif len(self.names) == 1:
-            logits = self.policy(given[self.names[0]])
         else:
-            logits = self.policy(**{name: given[name] for name in self.names})
+            logits = self.policy(**{key: given[name] for key, name in self.names.items()})
         if not isinstance(logits, torch.Tensor):
             raise InputError(f"it gives a {type(logits).__name__}: only torch can be exported")
         return logits.float()

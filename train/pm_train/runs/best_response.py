@@ -107,7 +107,7 @@ def _recipe(opponent: str | Bot, target: Bot, config: Config) -> Config:
     game = settle_game([target], config.game, given.get("players"), config.rules)
     recipe = {"opponents": [opponent], "opponent_share": 1, "win_weight": 0.6}
     network = target.network(game)
-    if isinstance(opponent, str) and network and network.architecture.scorer:
+    if network and network.architecture.scorer:
         recipe |= {"start_from": opponent, **_FINE_TUNING}
     setting = {"game": game.name, "players": game.players, "rules": game.rules_json}
     return Config.parse(recipe | given | setting)

@@ -55,7 +55,7 @@ def train(
         config = config.settled()
     game = config.make_game()
     require_choices(game)
-    opponents = [_opponent(bot) for bot in config.opponents]
+    opponents = [_loaded(bot) for bot in config.opponents]
     for opponent in opponents:
         opponent.check(game)
     # The run's own bot says which fields it reads, and the checkpoint will replace its weights.
@@ -83,19 +83,19 @@ def _resumed(stored: Config, given: Config) -> Config:
     return wanted
 
 
-def _opponent(bot: str | Bot) -> Bot:
+def _loaded(bot: str | Bot) -> Bot:
     if isinstance(bot, str) and bot.startswith("<") and bot.endswith(">"):
         raise InputError(
-            f"opponents: {bot} was given as a Python object: resume with Config(opponents=[...])"
+            f"{bot} was given as a Python object: to resume, give it in the Config again"
         )
     return load(bot)
 
 
-def _starting_network(name: str, temperature: float, game: Game) -> Network:
-    bot = load(name)
+def _starting_network(source: str | Bot, temperature: float, game: Game) -> Network:
+    bot = _loaded(source)
     network = bot.network(game)
     if network is None or not network.architecture.scorer:
-        raise InputError(f"start_from: {name} has no network that `pm-env train` made")
+        raise InputError(f"start_from: {bot.name} has no network that `pm-env train` made")
     bot.check(game)
     # Self-play would leave any other head behind the policy.
     policy_only = network.architecture.model_copy(update={"value": [], "belief": [], "hidden": []})

@@ -35,7 +35,8 @@ def main():
     with checked_out(options.commit) as then:
         with timer(then) as old, timer() as new:
             for name in filter(wanted, COMPARED):
-                compare(name, partial(old, name), partial(new, name), options.rounds)
+                rounds = 3 if name.startswith("training") else options.rounds
+                compare(name, partial(old, name), partial(new, name), rounds)
         for name, arguments in list(STARTS.items())[1:]:
             for kind, cached in (("first start", False), ("later start", True)):
                 if wanted(label := f"{kind}: {name}"):

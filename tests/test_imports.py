@@ -126,6 +126,7 @@ def test_help_loads_nothing_heavy():
     assert "typer" in loaded and not loaded & {"numpy", "numba", "pydantic", *TORCH}
 
 
+@pytest.mark.slow
 def test_playing_loads_no_torch_and_no_display_library():
     loaded = loaded_after("import pm_env, pm_agents; pm_env.make(render_mode='ansi')")
     assert "numba" in loaded and not loaded & {"PIL", "pygame", "matplotlib", *TORCH}

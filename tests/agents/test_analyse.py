@@ -15,6 +15,7 @@ def analysed(deals=20, rollout_deals=0, game=None, **setting):
     return analyse(make_game(game, **setting), deals, rollout_deals)
 
 
+@pytest.mark.slow
 @every_setting
 def test_any_rules_can_be_analysed(setting):
     found = analysed(**setting)
@@ -40,6 +41,7 @@ def test_a_short_limit_and_the_leaders_advantage_are_found():
     assert "run to the limit" in found.findings[-2] and "the 1st to move" in found.findings[-1]
 
 
+@pytest.mark.slow
 def test_the_command_measures_skill_and_draws_a_picture(command):
     status, out, _ = command("analyse", "mini", "--deals", 300, "--json", "--out", "a.png")
     found = Analysis.parse(json.loads(out))

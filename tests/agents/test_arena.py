@@ -65,6 +65,7 @@ def test_neighbouring_seeds_share_no_deals_and_pairings_share_all():
     assert result.pairing("hero", "a").points == result.pairing("hero", "b").points
 
 
+@pytest.mark.slow
 def test_figures_match_the_same_pairing_played_through_the_aec_environment(tmp_path):
     file = write_bot(tmp_path / "bot.safetensors", players=3, games=1)
     env, bots, points = pm_env.make(players=3, games=1), [load(file), load("greedy", 1)], []
@@ -77,6 +78,7 @@ def test_figures_match_the_same_pairing_played_through_the_aec_environment(tmp_p
     assert abs(measured - np.mean(points)) < 4 * np.std(points) / np.sqrt(len(points))
 
 
+@pytest.mark.slow
 def test_the_result_is_the_same_for_any_number_of_workers(tmp_path):
     file = write_bot(tmp_path / "bot.safetensors", players=3, games=1)
     bots = [file, "greedy", "random", f"master@200:{file}"]
@@ -139,6 +141,7 @@ def test_one_deal_gives_valid_output_in_every_format(tmp_path):
         assert not re.search(r"\b(nan|inf|infinity)\b", (tmp_path / name).read_text().lower())
 
 
+@pytest.mark.slow
 def test_names_stay_text(tmp_path, chromium):
     names = ["<img src=x onerror=alert(1)>", "=1+1", "\x1b[31mred"]
     result = evaluate(dict(zip(names, ["greedy", "random", "random"], strict=True)), deals=10)
@@ -190,6 +193,7 @@ def test_bad_input_gets_one_line(command, arguments, advice):
     assert (status, out, err.count("\n")) == (2, "", 1) and advice in err
 
 
+@pytest.mark.slow
 def test_a_zip_plays_only_when_trusted(command):
     from sb3_contrib import MaskablePPO
 

@@ -39,6 +39,7 @@ def has_ended(pid):
     return False
 
 
+@pytest.mark.slow
 def test_every_way_to_enter_a_bot_gives_the_same_matches(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     file = write_bot(tmp_path / "a bot.safetensors", games=1)
@@ -59,6 +60,7 @@ def test_a_function_that_prints_and_tosses_coins_repeats_for_any_number_of_worke
     assert results[0] == results[1] and results[0].pairings[0].verdict == "weaker"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [
@@ -117,6 +119,7 @@ def test_the_command_reports_a_fault_and_still_writes_its_files(command, tmp_pat
     assert "Withdrawn" in (tmp_path / "r.html").read_text()
 
 
+@pytest.mark.slow
 def test_ctrl_c_keeps_what_finished_and_ends_the_program(tmp_path):
     write_module(tmp_path / "bot.py", FAULTY.format(fault="time.sleep(60)"))
     (tmp_path / "drill.toml").write_text('variant = "basic"\nmistakes = true\nmax_moves = 12')

@@ -19,6 +19,7 @@ def coverage(estimates, truth):
     return np.mean([estimate.compare(truth) == 0 for estimate in estimates])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 4])
 def test_intervals_cover_the_truth_about_95_percent_of_the_time_in_real_matches(players):
     """A bot against its own copies wins a fair share with no margin, whatever the seats do."""
@@ -72,6 +73,7 @@ def test_the_median_interval_covers_a_skewed_median():
     assert median_interval(np.arange(5)).low is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 4])
 def test_rating_intervals_cover_the_true_ratings_when_pairings_share_their_luck(players):
     strengths, deals, rng = [0.0, 0.4, 1.2], 150, np.random.default_rng(players)

@@ -72,6 +72,7 @@ def test_greedy_gives_to_the_opponent_with_fewest_cards_and_never_errs():
     assert gifts > 20
 
 
+@pytest.mark.slow
 def test_rollout_looks_further_than_greedy():
     [result] = pm_agents.evaluate(["rollout", "greedy"], deals=12, workers=1).pairings
     assert result.margin.low > 5

@@ -58,6 +58,7 @@ def test_champion_makes_no_mistakes_when_wrong_moves_are_allowed():
     assert masks(strict, table)[rows, actions].all()
 
 
+@pytest.mark.slow
 def test_champion_takes_more_risks_when_behind_in_the_last_game():
     game, bot = make_game(games=1), pm_agents.load("champion")
     table = positions(game, 4000, most_moves=21, bot="champion")

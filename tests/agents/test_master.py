@@ -59,6 +59,7 @@ def test_retraced_moves_are_legal_and_lead_back_to_the_position(players):
     assert retraced > 40
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", [0, 1])
 @pytest.mark.parametrize("rules", ["standard", "mini"])
 def test_busts_are_retraced_too_and_version_1_needs_no_guess(rules, version):
@@ -79,6 +80,7 @@ def test_busts_are_retraced_too_and_version_1_needs_no_guess(rules, version):
     assert len(exact) > 1000 and all(exact) == bool(version)
 
 
+@pytest.mark.slow
 def test_weighted_redeals_are_nearer_the_real_hand_than_plain_ones():
     game = make_game("plus_minus", games=1)
     evaluator = pm_agents.load("champion").evaluator(game)
@@ -95,6 +97,7 @@ def test_weighted_redeals_are_nearer_the_real_hand_than_plain_ones():
     assert errors[0] < 0.93 * errors[1]
 
 
+@pytest.mark.slow
 def test_search_improves_a_users_own_weak_bot():
     weak = str(SAMPLES / "bot-plus_minus-v1.safetensors")
     [result] = pm_agents.evaluate([f"master@1500:{weak}", weak], games=1, deals=30).pairings

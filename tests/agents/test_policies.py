@@ -127,6 +127,7 @@ def test_a_jax_policy_plays():
     )
 
 
+@pytest.mark.slow
 @every_game
 @pytest.mark.parametrize("name", ["random", "greedy", "rollout", "easy", "champion", "master@200"])
 def test_every_bot_answers_a_batch_as_it_answers_views(game, name):

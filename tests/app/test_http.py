@@ -127,6 +127,7 @@ def test_moves_and_rankings_are_the_bots_own(serve, view):
         assert call(port, path, view).value == twin.act(json.loads(view))
 
 
+@pytest.mark.slow
 def test_the_command_serves_with_its_flags_until_ctrl_c():
     flags = ["--rank", "--seed", 5, "--allow-origin", "HTTP://LocalHost:5173/"]
     twin, view = pm_agents.load("easy", seed=5), json.loads(VIEW)
@@ -375,6 +376,7 @@ def test_a_crash_in_our_own_process_leaves_the_bot_free(serve, capsys, fault):
     assert call(port).status == 200
 
 
+@pytest.mark.slow
 def test_play_web_serves_only_the_bots_that_the_page_cannot_run(tmp_path):
     write_bot(tmp_path / "runs/é #1/bot.safetensors")
     program = f"cmd:{PYTHON} -m pm_app bot champion --seed 1 --rules standard"

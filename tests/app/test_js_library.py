@@ -165,6 +165,7 @@ def test_committed_bot_files_keep_their_recorded_moves(node, package):
     run_suite(node, "recorded_moves", PACKAGE=package)
 
 
+@pytest.mark.slow
 def test_other_bots_agree_with_python(node, package, tmp_path):
     groups = [
         answers(pm_agents.load(name), mover_views(game_of(setting), 30), source=name)
@@ -316,11 +317,13 @@ def test_readers_forgive_how_files_are_typed_and_saved(node, package, tmp_path):
     run_suite(node, "readers", PACKAGE=package, CASES=write_json(tmp_path / "cases", rules))
 
 
+@pytest.mark.slow
 def test_damaged_and_outsize_input_is_refused_under_a_memory_cap(node, package):
     bot = package.parent / "0.safetensors"
     run_suite(node, "damage", "--max-old-space-size=160", PACKAGE=package, BOT=bot)
 
 
+@pytest.mark.slow
 def test_public_interface(node, package, tmp_path):
     run_suite(
         node, "interface", PACKAGE=package, BOT=package.parent / "0.safetensors", OUT=tmp_path

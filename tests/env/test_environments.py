@@ -83,6 +83,7 @@ if __name__ == "__main__":
 """
 
 
+@pytest.mark.slow
 def test_forked_and_spawned_children_step_a_batch_after_the_parent_has(tmp_path):
     (tmp_path / "children.py").write_text(CHILDREN)
     run = subprocess.run([sys.executable, tmp_path / "children.py"], capture_output=True, text=True)

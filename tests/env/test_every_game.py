@@ -37,6 +37,7 @@ def test_pettingzoo_conformance(setting):
     seed_test(lambda: pm_env.make(**setting), num_cycles=15)
 
 
+@pytest.mark.slow
 def test_pettingzoo_render_test(setting):
     render_test(lambda render_mode=None: pm_env.make(**setting, render_mode=render_mode))
 
@@ -72,6 +73,7 @@ def test_each_distinct_move_has_exactly_one_action(setting):
         assert len({env.game.display.move_text(move) for move in moves}) == len(moves)
 
 
+@pytest.mark.slow
 def test_move_features_stay_within_their_fields_bounds(setting):
     env = started(setting)
     space = env.game.move_features.space()
@@ -132,6 +134,7 @@ def test_a_clone_in_mid_match_is_independent_and_plays_on_alike(setting, clone):
     assert twin.replay().to_json() == env.replay().to_json()
 
 
+@pytest.mark.slow
 def test_shuffling_unseen_cards_changes_nothing_that_a_seat_is_shown(setting):
     env = advanced(setting, 3)
     game, shuffled = env.game, False
@@ -250,6 +253,7 @@ def test_a_stalling_policy_cannot_make_a_game_run_for_ever(setting, pick):
     pytest.fail("the match outlasted the default time limit")
 
 
+@pytest.mark.slow
 def test_frames_are_not_blank_without_a_display_and_change_after_a_move(
     setting, capsys, monkeypatch
 ):

@@ -31,6 +31,7 @@ def test_lowest_bit(kind):
         assert lowest_bit(np.int64(-1) << place) == lowest_bit(np.int64(1) << place) == place
 
 
+@pytest.mark.slow
 @both
 def test_scale_counts_fills_just_its_size(kind):
     scale_counts, rng = (
@@ -47,6 +48,7 @@ def test_scale_counts_fills_just_its_size(kind):
             assert np.array_equal(out, np.r_[wanted[:size], [7] * (40 - size)])
 
 
+@pytest.mark.slow
 @both
 @pytest.mark.parametrize("signless", [False, True])
 def test_join_stacks_lays_out_short_long_and_empty_stacks(kind, signless):

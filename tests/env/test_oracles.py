@@ -44,6 +44,7 @@ def assert_agrees_with_oracle(game, seed):
         states.next_game(game, state)
 
 
+@pytest.mark.slow
 @every_setting
 def test_every_setting_agrees_with_the_oracle(setting):
     for seed in range(3):
@@ -86,6 +87,7 @@ def plus_minus_house_rules(draw):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(stacks_house_rules() | plus_minus_house_rules(), st.integers(0, 1000))
 def test_any_house_rules_agree_with_the_oracle(game, seed):

@@ -18,6 +18,7 @@ STANDARD = {"game": "plus_minus"}
 CARDS = sorted(PACK)
 
 
+@pytest.mark.slow
 def test_every_unfinished_board_times_every_amount_agrees_with_the_oracle():
     game = make_game("plus_minus")
     boards = [

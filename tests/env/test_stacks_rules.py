@@ -22,6 +22,7 @@ MEDIANS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 4, 6])
 @pytest.mark.parametrize("variant", MEDIANS)
 def test_median_lengths_are_within_five_percent_of_a_separate_simulator(variant, players):

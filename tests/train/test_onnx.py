@@ -82,6 +82,7 @@ def champion(game):
     return BotFile.load(champion_path(game))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "bot_for"), [("plus_minus-standard", champion), ("stacks-factors", random_bot)]
 )
@@ -99,6 +100,7 @@ def test_exported_onnx_agrees_with_the_bot_on_10000_positions(name, bot_for, tmp
     assert np.abs(found - expected).max() < TOLERANCE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MORE_SETTINGS)
 def test_every_field_and_move_matches_the_engine(name):
     setting = MORE_SETTINGS[name]
@@ -323,6 +325,7 @@ def test_a_game_with_no_encoder_is_refused(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_the_example_callers_play_the_bots_move(tmp_path, request):
     bot_file = random_bot(make_game("plus_minus"))
     path, move = exported(tmp_path, bot_file), NetworkBot("bot", bot_file.network).act(VIEW)

@@ -4,6 +4,7 @@ import torch
 from pm_train.ppo.optimizer import MuonAdam
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("bfloat16", "tolerance"), [(True, 1e-6), (False, 0.03)])
 @pytest.mark.parametrize("shape", [(16, 40), (40, 16)])
 def test_matrices_move_as_under_torchs_own_muon(shape, bfloat16, tolerance):

@@ -38,6 +38,7 @@ def steps_of(folder):
     return RunFolder(folder).read_checkpoint()[0].steps
 
 
+@pytest.mark.slow
 def test_a_short_run_beats_greedy_without_meeting_it_and_fills_its_folder(command):
     status, out, err = command("train", "--steps", 200_000, "--set", "threads=1", "--out", "é run")
     assert status == 0
@@ -57,6 +58,7 @@ def test_a_short_run_beats_greedy_without_meeting_it_and_fills_its_folder(comman
     assert events.Scalars("train/value_loss")
 
 
+@pytest.mark.slow
 def test_a_short_run_learns_basic_stacks_to_under_one_percent_mistakes(tmp_path):
     rules = {"variant": "basic", "mistakes": True}
     bot = pm_agents.load(pm_train.train(Config(rules=rules, steps=200_000, threads=1), tmp_path))
@@ -66,6 +68,7 @@ def test_a_short_run_learns_basic_stacks_to_under_one_percent_mistakes(tmp_path)
     assert 1 - masks(strict, table)[rows, actions].mean() < 0.01
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rules", "players"), [("standard", 3), ("standard", 4), ("factors", 6)])
 def test_every_table_size_trains_a_bot_that_plays(tmp_path, rules, players):
     bot = pm_agents.load(pm_train.train(TINY.changed(rules=rules, players=players), tmp_path))
@@ -234,6 +237,7 @@ def test_a_recipe_reads_the_same_as_windows_saves_it(tmp_path, encoding):
     assert Config.load(path).settled() == Config.load(sample).settled()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="forks, and limits file sizes")
 def test_kills_and_a_full_disk_lose_only_the_work_since_the_last_checkpoint(tmp_path):
     script = [sys.executable, ROOT / "tests" / "support" / "training_faults.py", tmp_path / "run"]
@@ -252,6 +256,7 @@ def test_kills_and_a_full_disk_lose_only_the_work_since_the_last_checkpoint(tmp_
     assert not any("Traceback" in outcome["error"] for outcome in outcomes)
 
 
+@pytest.mark.slow
 def test_exploit_finds_the_holes_in_greedy(command):
     flags = ["--steps", 60_000, "--deals", 300, "--json"]
     status, out, _ = command("exploit", "greedy", *TINY_FLAGS, *flags)
@@ -261,6 +266,7 @@ def test_exploit_finds_the_holes_in_greedy(command):
     assert result["lower_bound"] > 0.15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("given_as", [Path, pm_agents.load])
 def test_exploit_starts_from_the_targets_weights_and_takes_its_game(tmp_path, given_as):
     target = given_as(SAMPLES / "run-v1")

@@ -117,6 +117,7 @@ def test_snapshots_in_the_pool_get_their_share_of_tables():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "players"), [("plus_minus", 2), ("stacks", 4)])
 def test_torch_agrees_with_the_torch_free_network_on_10000_positions(game, players):
     game = make_game(game, players)

@@ -153,6 +153,8 @@ def rate(work, seconds=SECONDS):
 def warmed_up(name):
     work = WORK[name]()
     work()
+    # Some kernels are first needed when a game ends.
+    rate(work)
     return work
 
 

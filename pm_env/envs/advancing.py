@@ -11,7 +11,19 @@ from pm_env.core import (
     per_game,
     settle,
 )
-from pm_env.jit import ActionLists, Actions, Counts, Flags, Rewards, Rows, kernel
+from pm_env.jit import (
+    BLOCK,
+    ActionLists,
+    Actions,
+    Counts,
+    Flags,
+    Rewards,
+    Rows,
+    begin,
+    claim,
+    finish,
+    kernel,
+)
 
 STOPS = (None, "match", "game")
 NEVER, AFTER_MATCH, AFTER_GAME = range(3)
@@ -23,6 +35,10 @@ class _Kernels:
 
         @kernel
         def advance(
+            calls: Counts,
+            claims: Counts,
+            worker: int,
+            workers: int,
             constants: Constants,
             states: States,
             rows: Rows,
@@ -39,10 +55,11 @@ class _Kernels:
         ) -> None:
             """Play each row's action, if it has one, and list the next legal ones.
 
-            `rewards` and `endings` start zeroed.
+            `rewards` and `endings` start zeroed. The first four arguments are those of `share`.
             """
             rules = constants[0]
-            for place, row in enumerate(rows):
+
+            def advance_row(place: int, row: int) -> None:
                 state, listed = states[row], legal[row, 1:]
                 action = actions[place] if len(actions) else NO_ACTION
                 while not finished[row]:
@@ -51,7 +68,7 @@ class _Kernels:
                         scores = results[row, SCORES]
                         for seat in range(rules.players):
                             scores[seat] = engine.score(rules, state, seat)
-                        settle(reward, state, int(row), rewards, endings, results)
+                        settle(reward, state, row, rewards, endings, results)
                         if stop == AFTER_GAME or (stop == AFTER_MATCH and state.over):
                             finished[row], legal[row, 0] = True, 0
                             break
@@ -63,6 +80,15 @@ class _Kernels:
                     if legal[row, 0] > 1 or not skip_forced:
                         break
                     action = listed[0]
+
+            begin(calls, claims, worker)
+            blocks_done = 0
+            for attempt in range(-(-len(rows) // BLOCK)):
+                first, last = claim(claims, worker, workers, attempt, len(rows))
+                blocks_done += last > first
+                for place in range(first, last):
+                    advance_row(place, rows[place])
+            finish(calls, claims, worker, blocks_done)
 
         self.advance = advance
 

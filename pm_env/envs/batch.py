@@ -21,6 +21,7 @@ from pm_env.core import (
 from pm_env.envs.action_lists import first_illegal, masks_of, pick_random
 from pm_env.envs.advancing import STOPS, advancing
 from pm_env.envs.matches import Held, Matches, kind_of
+from pm_env.envs.recycling import Recycler
 from pm_env.envs.stepping import step_kernel
 from pm_env.io import InputError, Json, bounded, choice, require
 from pm_env.jit import (
@@ -33,6 +34,7 @@ from pm_env.jit import (
     Seats,
     Vectors,
     share,
+    share_from_main,
 )
 
 MAX_SIZE = 1 << 20
@@ -76,6 +78,7 @@ class Batch(Matches):
         self.reward, self._reward = reward, reward_kind(reward)
         self.stop = stop if stop in STOPS else choice("stop", stop, ("game", "match"))
         self.skip_forced = bool(skip_forced)
+        self._observations = Recycler(self.size, game.observation.size)
         if skip_forced and stop is None:
             require_choices(game)
         # The rewards of moves that were skipped as the batch was made, for the next call to pay.
@@ -214,7 +217,8 @@ class Batch(Matches):
         if rewards is None:
             rewards = np.zeros((self.size, self.game.players), np.float32)
         self._endings = np.zeros((2, self.size), np.bool_)
-        advancing(self.game).advance(
+        share_from_main(
+            advancing(self.game).advance, len(rows),
             self.game.constants, self.states, rows,
             _NO_ACTIONS if actions is None else actions,
             self._reward, STOPS.index(self.stop), self.skip_forced, self.action_lists,
@@ -231,7 +235,7 @@ class Batch(Matches):
                 self._endings[MATCH_OVER].copy(),
             )
             return Timestep(seen, masks_of(self.action_lists), to_move, rewards, done)
-        observations = np.empty((size, game.observation.size), np.float32)
+        observations = self._observations.empty()
         masks = np.empty((size, game.action_count), np.int8)
         rewards = np.empty((size, game.players), np.float32)
         to_move, self._endings = np.empty(size, np.int64), np.empty((2, size), np.bool_)

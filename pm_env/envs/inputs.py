@@ -1,6 +1,6 @@
 """What a policy is given: all that the mover may know, in each of many matches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple, cast
 
@@ -10,6 +10,8 @@ from pm_env.core import Game, States, kernels_of, states
 from pm_env.envs.action_lists import masks_of
 from pm_env.io import Json, bounded
 from pm_env.jit import ActionLists, Actions, Flags, Masks, Rows, Seats, Sequences, Vectors
+
+INPUT_NAMES = ("observation", "action_mask", "move_features", "history")
 
 
 class LegalMoves(NamedTuple):
@@ -28,7 +30,7 @@ class Inputs:
     """
 
     def __init__(self, game: Game, matches: States, rows: Rows, finished: Flags) -> None:
-        self.game = game
+        self.game, self._legal_moves = game, dict[int, LegalMoves]()
         self.information_states = cast(States, np.empty(len(rows), game.state_dtype))
         self.action_lists: ActionLists = np.empty((len(rows), 1 + game.action_count), np.int16)
         kernels_of(game).conceal(
@@ -73,13 +75,24 @@ class Inputs:
         `multiple_of` some number. The padding has the row `len(self)`, action 0 and no features.
         """
         game, step = self.game, bounded("multiple_of", multiple_of, 1, 1 << 24)
+        if step in self._legal_moves:
+            return self._legal_moves[step]
         count = -(-int(self.action_lists[:, 0].sum()) // step) * step
         rows, actions = np.full(count, len(self), np.int64), np.zeros(count, np.int64)
         features = np.zeros((count, game.move_features.size), np.float32)
         kernels_of(game).describe_moves(
             game.constants, self.information_states, self.action_lists, rows, actions, features
         )
-        return LegalMoves(rows, actions, features)
+        return self._legal_moves.setdefault(step, LegalMoves(rows, actions, features))
+
+    def reads(self) -> list[str | int]:
+        """What has been computed: arrays by name, and lists of moves by their multiple."""
+        return [*(name for name in INPUT_NAMES if name in vars(self)), *self._legal_moves]
+
+    def compute(self, reads: Iterable[str | int]) -> None:
+        """Compute now what other inputs' `reads` gave."""
+        for read in reads:
+            _ = getattr(self, read) if isinstance(read, str) else self.legal_moves(read)
 
     def view(self, row: int) -> Json:
         """One row as its mover's view."""

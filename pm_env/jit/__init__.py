@@ -23,11 +23,20 @@ from pm_env.jit.arrays import (
     Vector,
     Vectors,
 )
-from pm_env.jit.bits import lowest_bit
+from pm_env.jit.bits import count_bits, lowest_bit
 from pm_env.jit.compiler import compiled, compiled_sum, kernel
 from pm_env.jit.prefetching import busy_offsets, prefetch
 from pm_env.jit.records import Float32s, Float64s, Int8, Int8s, Int16s, Int32s, Record, UInt32s
-from pm_env.jit.threads import ALONE, BLOCK, begin, claim, finish, share
+from pm_env.jit.threads import (
+    ALONE,
+    BLOCK,
+    begin,
+    claim,
+    finish,
+    most_workers,
+    share,
+    share_from_main,
+)
 from pm_env.jit.tiles import TILE, add_tile
 from pm_env.jit.vectors import join_stacks, scale_counts
 
@@ -70,11 +79,14 @@ __all__ = [
     "claim",
     "compiled",
     "compiled_sum",
+    "count_bits",
     "finish",
     "join_stacks",
     "kernel",
     "lowest_bit",
+    "most_workers",
     "prefetch",
     "scale_counts",
     "share",
+    "share_from_main",
 ]

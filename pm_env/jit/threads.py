@@ -25,7 +25,7 @@ Arguments = TypeVarTuple("Arguments")
 
 BLOCK = 32
 # With fewer rows than this for each thread, waking another costs more than it saves.
-_ROWS_A_THREAD = 256
+_ROWS_PER_THREAD = 256
 # About a fifth of a millisecond.
 _LOOKS_BEFORE_SLEEP = 40_000
 
@@ -42,7 +42,7 @@ def share(
     work: Callable[[Counts, Counts, int, int, *Arguments], None], rows: int, *arguments: *Arguments
 ) -> None:
     """Call `work(calls, claims, worker, workers, *arguments)` on enough threads for these rows."""
-    workers = min(numba.config.NUMBA_NUM_THREADS, rows // _ROWS_A_THREAD)
+    workers = most_workers(rows)
     if workers <= 1 or atomic_add is plain_atomic_add:
         work(*ALONE, *arguments)
         return
@@ -57,6 +57,21 @@ def share(
         for worker in range(1, workers):
             _jobs.put((work, (_calls, claims, worker, workers, *arguments)))
     work(_calls, claims, 0, workers, *arguments)
+
+
+def share_from_main(
+    work: Callable[[Counts, Counts, int, int, *Arguments], None], rows: int, *arguments: *Arguments
+) -> None:
+    """`share`, unless this is one of someone's worker threads, which fill the cores already."""
+    if rows < 2 * _ROWS_PER_THREAD or threading.current_thread() is not threading.main_thread():
+        work(*ALONE, *arguments)
+    else:
+        share(work, rows, *arguments)
+
+
+def most_workers(rows: int) -> int:
+    """How many threads may get these rows, for work in which each needs room of its own."""
+    return int(max(1, min(numba.config.NUMBA_NUM_THREADS, rows // _ROWS_PER_THREAD)))
 
 
 def _help() -> None:

@@ -158,6 +158,12 @@ def test_a_function_of_views_answers_a_batch_and_finished_rows_are_passed_over()
     assert not pm_agents.load("rollout").actions(batch).any()
 
 
+def test_a_network_on_threads_gives_each_row_its_own_result():
+    batch, bot = under_way(size=2048), pm_agents.load("champion")
+    in_parts = [bot.probabilities(batch, rows) for rows in np.arange(2048).reshape(16, -1)]
+    assert np.array_equal(bot.probabilities(batch), np.concatenate(in_parts))
+
+
 def test_a_temperature_samples_the_probabilities():
     batch, bot = under_way().take([0] * 4000), from_policy(gain, temperature=0.5, seed=0)
     counts = np.bincount(bot.actions(batch), minlength=75)

@@ -172,6 +172,25 @@ def test_going_on_keeps_the_news_of_a_games_end_and_a_copy_loses_no_reward():
     assert ended.any() and np.array_equal(copies.game_over, ended)
 
 
+def test_a_large_steps_memory_is_used_again_only_when_no_view_of_it_is_left():
+    batch, step = under_way({}, size=40_000, steps=0)
+    kept, place = step.observation[5, :15], step.observation.ctypes.data
+    before, places = kept.copy(), []
+    for _ in range(6):
+        step = batch.step(batch.random_actions())
+        places.append(step.observation.ctypes.data)
+    assert np.array_equal(kept, before) and place not in places and len(set(places)) == 2
+    assert np.array_equal(step.observation, batch.inputs().observation)
+
+
+def test_play_on_threads_agrees_with_step():
+    stepped, played = (under_way({"games": 1}, 2048, 0, reward="score")[0] for _ in range(2))
+    for _ in range(30):
+        actions = stepped.random_actions()
+        assert np.array_equal(played.play(actions), stepped.step(actions).rewards)
+    assert np.array_equal(played.state(), stepped.state())
+
+
 def test_a_shallow_copy_shares_nothing():
     batch, step = under_way({})
     twin = copy.copy(batch)

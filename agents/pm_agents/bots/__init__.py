@@ -12,17 +12,10 @@ from pm_agents.bots.onnx_file import MAX_ONNX_BYTES
 from pm_agents.bots.outside import DEFAULT_TIMEOUT, OutsideBot, ProgramBot
 from pm_agents.bots.policy_bot import NetworkBot, SinglePolicyBot
 from pm_agents.bots.protocol import serve
-from pm_agents.bots.user_policy import (
-    INPUT_NAMES,
-    UserPolicy,
-    evaluating,
-    from_policy,
-    named_inputs,
-)
+from pm_agents.bots.user_policy import UserPolicy, evaluating, from_policy, named_inputs
 
 __all__ = [
     "DEFAULT_TIMEOUT",
-    "INPUT_NAMES",
     "LEVELS",
     "MAX_ONNX_BYTES",
     "NAMES",

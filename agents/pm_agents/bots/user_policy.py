@@ -13,10 +13,9 @@ from typing import Any
 from pm_agents.bots.bot import Bot
 from pm_agents.bots.policy_bot import SinglePolicyBot
 from pm_env import InputError, Inputs
+from pm_env.envs import INPUT_NAMES
 from pm_env.io import brief, require
 from pm_env.registry import RulesSource, make_game
-
-INPUT_NAMES = ("observation", "action_mask", "move_features", "history")
 
 
 def from_policy(
@@ -74,11 +73,19 @@ class UserPolicy:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function, self._names, self._lock = function, named_inputs(function), threading.Lock()
+        self._last_reads: list[str | int] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return UserPolicy, (self.function,)
 
     def __call__(self, inputs: Inputs) -> Any:
+        # Encoding needs no lock, so what it read last time is computed while other workers call it.
+        inputs.compute(self._last_reads)
+        logits = self._call(inputs)
+        self._last_reads = inputs.reads()
+        return logits
+
+    def _call(self, inputs: Inputs) -> Any:
         # Torch is the user's to import: this package runs without it.
         torch, owner = sys.modules.get("torch"), getattr(self.function, "__self__", self.function)
         module: Any = owner if torch and isinstance(owner, torch.nn.Module) else None

@@ -20,7 +20,24 @@ from pm_agents.network.dense import (
 )
 from pm_env import Inputs
 from pm_env.core import Constants, Game, Modules, States, per_game
-from pm_env.jit import ActionLists, Floats, Ints, Logits, Vector, Vectors, compiled, kernel
+from pm_env.jit import (
+    BLOCK,
+    ActionLists,
+    Counts,
+    Floats,
+    Ints,
+    Logits,
+    Sequences,
+    Vector,
+    Vectors,
+    begin,
+    claim,
+    compiled,
+    finish,
+    kernel,
+    most_workers,
+    share_from_main,
+)
 
 # The columns of a table of layers.
 _START, _INPUTS, _OUTPUTS = range(3)
@@ -57,11 +74,13 @@ class Network:
         """The logits. To save memory, each position is encoded just before it is read."""
         game = inputs.game
         logits = np.zeros((len(inputs), game.action_count), np.float32)
-        features = np.empty((game.action_count, padded(game.move_features.size)), np.float32)
-        _kernels(game).run_network(
+        workers, width = most_workers(len(logits)), padded(game.move_features.size)
+        features = np.empty((workers, game.action_count, width), np.float32)
+        share_from_main(
+            _kernels(game).run_network, len(logits),
             game.constants, inputs.information_states, inputs.action_lists,
             self._weights, self._trunk, self._scorer, self.architecture.activation == "tanh",
-            features, np.empty(3 * self._widest + ALIGNMENT, np.float32), logits,
+            features, np.empty((workers, 3 * self._widest + ALIGNMENT), np.float32), logits,
         )  # fmt: skip
         return logits
 
@@ -118,6 +137,10 @@ class _Kernels:
 
         @kernel
         def run_network(
+            calls: Counts,
+            claims: Counts,
+            worker: int,
+            workers: int,
             constants: Constants,
             states: States,
             action_lists: ActionLists,
@@ -125,20 +148,22 @@ class _Kernels:
             trunk: Ints,
             scorer: Ints,
             tanh: bool,
-            features: Vectors,
-            scratch: Vector,
+            all_features: Sequences,
+            all_scratch: Vectors,
             out: Logits,
         ) -> None:
+            features, scratch = all_features[worker], all_scratch[worker]
             rules, room, widest = (
                 constants[0],
                 scratch[to_cache_line(scratch) :],
                 (len(scratch) - ALIGNMENT) // 3,
             )
             left, right, context = room[:widest], room[widest:], room[2 * widest :]
-            for row in range(len(states)):
+
+            def run_row(row: int) -> None:
                 state, logits, count = states[row], out[row], action_lists[row, 0]
                 if count <= 1:
-                    continue
+                    return
                 legal = action_lists[row, 1 : 1 + count]
                 for index in range(len(left)):
                     left[index] = 0
@@ -147,7 +172,7 @@ class _Kernels:
                 if len(scorer) == 0:
                     for action in legal:
                         logits[action] = context[action]
-                    continue
+                    return
                 inputs, width = scorer[0, _INPUTS], scorer[0, _OUTPUTS]
                 for move in range(count):
                     described = features[move]
@@ -168,6 +193,15 @@ class _Kernels:
                     logits[legal[move]] = single(
                         weights[scorer[-1, _START] :], left, scorer[-1, _INPUTS]
                     )
+
+            begin(calls, claims, worker)
+            blocks_done = 0
+            for attempt in range(-(-len(states) // BLOCK)):
+                first, last = claim(claims, worker, workers, attempt, len(states))
+                blocks_done += last > first
+                for place in range(first, last):
+                    run_row(place)
+            finish(calls, claims, worker, blocks_done)
 
         self.run_network = run_network
 

@@ -14,16 +14,33 @@ from pm_env.games.plus_minus.engine import (
 )
 from pm_env.games.plus_minus.observation import cards_that_let_home
 from pm_env.games.plus_minus.records import PackedRules, State
-from pm_env.jit import ActionList, Vectors, compiled, lowest_bit
+from pm_env.jit import ActionList, Vectors, compiled, count_bits, lowest_bit
+
+# The sets of kinds whose unseen copies have the bit worth 1, 2 and 4, and then those with over 7.
+Copies = tuple[int, int, int, int]
 
 
 @compiled
-def count_unseen(state: State, kinds: int) -> int:
+def unseen_copies(rules: PackedRules, state: State) -> Copies:
+    ones = twos = fours = many = 0
+    for kind in range(rules.kinds):
+        copies = int(np.int64(state.unplayed[kind] - state.hands[state.to_move, kind]))
+        ones |= (copies & 1) << kind
+        twos |= (copies >> 1 & 1) << kind
+        fours |= (copies >> 2 & 1) << kind
+        many |= int(copies > 7) << kind
+    return ones, twos, fours, many
+
+
+@compiled
+def count_unseen(state: State, copies: Copies, kinds: int) -> int:
     """How many cards of these kinds the mover has not seen."""
-    count = 0
+    ones, twos, fours, many = copies
+    count = count_bits(kinds & ones) + 2 * count_bits(kinds & twos) + 4 * count_bits(kinds & fours)
+    kinds &= many
     while kinds:
         kind = lowest_bit(kinds)
-        count += state.unplayed[kind] - state.hands[state.to_move, kind]
+        count += (state.unplayed[kind] - state.hands[state.to_move, kind]) & ~7
         kinds &= kinds - 1
     return count
 
@@ -54,10 +71,9 @@ def describe_moves(rules: PackedRules, state: State, actions: ActionList, out: V
     follower_cards = state.cards_left[follower]
     previous_cards = state.cards_left[seat - 1 if seat > 0 else rules.players - 1]
     follower_on_last = rules.pieces == 1 or state.pieces[follower, 1] == rules.target
-    unseen = 0
-    for kind in range(rules.kinds):
-        unseen |= int(state.unplayed[kind] > state.hands[seat, kind]) << kind
-    pool = count_unseen(state, unseen)
+    copies = unseen_copies(rules, state)
+    unseen = copies[0] | copies[1] | copies[2] | copies[3]
+    pool = count_unseen(state, copies, unseen)
     best_other = -(1 << 40)
     for other in range(rules.players):
         if other != seat:
@@ -89,11 +105,13 @@ def describe_moves(rules: PackedRules, state: State, actions: ActionList, out: V
             continue
 
         home, forward = describe_next_player(rules, state, rules.values[kind])
-        next_home = 1 - chance_of_none(rules, pool, count_unseen(state, home), follower_cards)
+        next_home = 1 - chance_of_none(
+            rules, pool, count_unseen(state, copies, home), follower_cards
+        )
         row[at.next_home] = next_home
         row[at.next_finishes] = next_home * follower_on_last
         row[at.next_stuck] = chance_of_none(
-            rules, pool, count_unseen(state, forward), follower_cards
+            rules, pool, count_unseen(state, copies, forward), follower_cards
         )
         if not held:
             continue
@@ -103,11 +121,14 @@ def describe_moves(rules: PackedRules, state: State, actions: ActionList, out: V
             value = rules.values[lowest_bit(held)]
             lets_forward |= cards_between(rules, 1 - value, rules.target - rearmost - value)
             held &= held - 1
-        helpful, replies = count_unseen(state, lets_home), count_unseen(state, home & lets_home)
+        helpful, replies = (
+            count_unseen(state, copies, lets_home),
+            count_unseen(state, copies, home & lets_home),
+        )
         row[at.home_share] = helpful / pool
         row[at.home_forced] = chance_of_none(rules, pool, pool - helpful, previous_cards)
         row[at.home_reply] = 1 - chance_of_none(rules, pool, replies, follower_cards)
-        row[at.forward_share] = count_unseen(state, lets_forward) / pool
+        row[at.forward_share] = count_unseen(state, copies, lets_forward) / pool
         while lets_home:
             row[at.home_after + lowest_bit(lets_home)] = 1
             lets_home &= lets_home - 1

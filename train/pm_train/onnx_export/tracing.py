@@ -14,9 +14,10 @@ import onnx
 import torch
 from torch.onnx.errors import UnsupportedOperatorError
 
-from pm_agents.bots import INPUT_NAMES, evaluating, named_inputs
+from pm_agents.bots import evaluating, named_inputs
 from pm_env import InputError, Inputs
 from pm_env.core import Game
+from pm_env.envs import INPUT_NAMES
 from pm_train.onnx_export.model import LOWEST_OPSET
 
 # The last that torch's tracing exporter writes. Its newer exporter starts at 18.

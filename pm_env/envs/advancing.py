@@ -58,36 +58,33 @@ class _Kernels:
             `rewards` and `endings` start zeroed. The first four arguments are those of `share`.
             """
             rules = constants[0]
-
-            def advance_row(place: int, row: int) -> None:
-                state, listed = states[row], legal[row, 1:]
-                action = actions[place] if len(actions) else NO_ACTION
-                while not finished[row]:
-                    moves_played[row] += action != NO_ACTION
-                    if action != NO_ACTION and engine.play(rules, state, action):
-                        scores = results[row, SCORES]
-                        for seat in range(rules.players):
-                            scores[seat] = engine.score(rules, state, seat)
-                        settle(reward, state, row, rewards, endings, results)
-                        if stop == AFTER_GAME or (stop == AFTER_MATCH and state.over):
-                            finished[row], legal[row, 0] = True, 0
-                            break
-                        if state.over:
-                            engine.start_match(rules, state)
-                        else:
-                            engine.next_game(rules, state)
-                    legal[row, 0] = engine.legal_actions(rules, state, listed)
-                    if legal[row, 0] > 1 or not skip_forced:
-                        break
-                    action = listed[0]
-
             begin(calls, claims, worker)
             blocks_done = 0
             for attempt in range(-(-len(rows) // BLOCK)):
                 first, last = claim(claims, worker, workers, attempt, len(rows))
                 blocks_done += last > first
                 for place in range(first, last):
-                    advance_row(place, rows[place])
+                    row = rows[place]
+                    state, listed = states[row], legal[row, 1:]
+                    action = actions[place] if len(actions) else NO_ACTION
+                    while not finished[row]:
+                        moves_played[row] += action != NO_ACTION
+                        if action != NO_ACTION and engine.play(rules, state, action):
+                            scores = results[row, SCORES]
+                            for seat in range(rules.players):
+                                scores[seat] = engine.score(rules, state, seat)
+                            settle(reward, state, row, rewards, endings, results)
+                            if stop == AFTER_GAME or (stop == AFTER_MATCH and state.over):
+                                finished[row], legal[row, 0] = True, 0
+                                break
+                            if state.over:
+                                engine.start_match(rules, state)
+                            else:
+                                engine.next_game(rules, state)
+                        legal[row, 0] = engine.legal_actions(rules, state, listed)
+                        if legal[row, 0] > 1 or not skip_forced:
+                            break
+                        action = listed[0]
             finish(calls, claims, worker, blocks_done)
 
         self.advance = advance

@@ -14,7 +14,7 @@ import pm_env
 
 FACTOR = 10
 # Room for noise, and for outgrowing a cache. Quadratic growth would show as 100.
-MOST_RATIO = 15
+MOST_RATIO = 12
 
 
 def batch_steps(game, size):

@@ -28,7 +28,8 @@ MISTAKES = {
     "pm_env/envs/batch.py": (
         "self._moves_played, rewards, self._endings, self._results,",
         "",
-        "call-arg",
+        # The kernel is itself an argument there, of a type that the others no longer fit.
+        "arg-type",
     ),
     "agents/pm_agents/search/endgame.py": (
         "np.empty((depth, game.players)),",

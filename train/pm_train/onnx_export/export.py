@@ -53,8 +53,8 @@ def export_onnx(
     settled = bot.trained_game
     if settled is None or (game, players, rules, changes) != (None, 2, None, {}):
         # What is left at its default comes from the bot.
-        if settled is not None:
-            game, players = game or settled.name, settled.players if players == 2 else players
+        if settled is not None and game in (None, settled.name):
+            game, players = settled.name, settled.players if players == 2 else players
             rules = settled.rules_json if rules is None and "variant" not in changes else rules
         wanted = make_game(game, players, rules, **changes)
         bot.check(wanted)

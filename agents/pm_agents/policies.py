@@ -2,7 +2,6 @@
 
 import json
 import math
-import textwrap
 import traceback
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ import numpy as np
 from pm_env import Batch, InputError
 from pm_env.core import Game, random_fraction
 from pm_env.envs import Policy
-from pm_env.io import Json
+from pm_env.io import Json, one_line
 from pm_env.jit import ActionLists, Actions, Chances, Generators, Logits, Rows, kernel
 
 __all__ = ["BotFaultError", "Evaluator"]
@@ -95,7 +94,7 @@ def _as_floats(given: Any) -> Logits | None:
 
 def _cause(error: Exception) -> str:
     place = traceback.extract_tb(error.__traceback__)[-1]
-    words = textwrap.shorten(f"{type(error).__name__}: {error}", 400, placeholder=" ...")
+    words = one_line(f"{type(error).__name__}: {error}")
     advice = ". To get the observation alone, name the parameter `observation`"
     return f"{words} ({place.filename}, line {place.lineno}){advice * ('Inputs' in words)}"
 

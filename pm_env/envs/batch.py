@@ -1,6 +1,6 @@
 """Many matches stepped at once: starting, playing and copying them."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
@@ -78,7 +78,6 @@ class Batch(Matches):
         self.reward, self._reward = reward, reward_kind(reward)
         self.stop = stop if stop in STOPS else choice("stop", stop, ("game", "match"))
         self.skip_forced = bool(skip_forced)
-        self._observations = Recycler(self.size, game.observation.size)
         if skip_forced and stop is None:
             require_choices(game)
         # The rewards of moves that were skipped as the batch was made, for the next call to pay.
@@ -186,6 +185,11 @@ class Batch(Matches):
         actions = np.empty(self.size, np.int64)
         pick_random(self.action_lists, self._action_rng, actions)
         return actions
+
+    @cached_property
+    def _observations(self) -> Recycler:
+        # Every `act` makes a batch, and never steps it.
+        return Recycler(self.size, self.game.observation.size)
 
     def _holding_alike(self, held: Held, stop: str | None = _SAME, skip: bool = _SAME) -> "Batch":
         stop, skip = (

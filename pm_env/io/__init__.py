@@ -1,6 +1,6 @@
 """Reading and writing files, checking what they hold, and the errors that bad input raises."""
 
-from pm_env.io.errors import IllegalMoveError, InputError, brief, unknown
+from pm_env.io.errors import IllegalMoveError, InputError, brief, one_line, unknown
 from pm_env.io.files import (
     MAX_BYTES,
     MAX_CONTAINERS,
@@ -48,6 +48,7 @@ __all__ = [
     "choice",
     "count_lists",
     "decode",
+    "one_line",
     "one_of",
     "parse_json",
     "plain_keys",

@@ -1,5 +1,6 @@
 """The errors that bad input raises."""
 
+import textwrap
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -19,6 +20,11 @@ def brief(value: object, limit: int = 60) -> str:
     except (ValueError, RecursionError):
         return "a huge value"
     return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def one_line(message: object, limit: int = 400) -> str:
+    """Someone else's message, cut at a word to fit inside ours."""
+    return textwrap.shorten(str(message), limit, placeholder=" ...")
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:

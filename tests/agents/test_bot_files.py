@@ -10,6 +10,7 @@ from torch import nn
 
 import pm_agents
 import pm_env
+from bot_tools import assert_gives_its_recorded_moves
 from pm_agents import from_policy, save_perceptron
 from pm_agents.network.botfile import BotFile
 from pm_env import InputError, registry
@@ -32,15 +33,6 @@ def perceptron(inputs, outputs, activation=nn.ReLU):
     with torch.random.fork_rng():
         torch.manual_seed(outputs)
         return nn.Sequential(nn.Linear(inputs, 20), activation(), nn.Linear(20, outputs))
-
-
-def assert_gives_its_recorded_moves(name):
-    bot = pm_agents.load(SAMPLES / f"{name}.safetensors")
-    recorded = json.loads((SAMPLES / f"{name}-moves.json").read_text())
-    assert len(recorded) >= 10
-    for view, move, probability in recorded:
-        assert bot.act(view) == move
-        assert bot.rank(view)[0]["probability"] == pytest.approx(probability, abs=1e-4)
 
 
 def test_the_format_2_sample_keeps_its_moves_and_heads():

@@ -12,7 +12,14 @@ import pytest
 import pm_agents
 import pm_env
 from arena_tools import write_bot
-from bot_tools import architecture_of, chances_of, chosen_by, masks, positions
+from bot_tools import (
+    architecture_of,
+    assert_gives_its_recorded_moves,
+    chances_of,
+    chosen_by,
+    masks,
+    positions,
+)
 from pm_agents.arena.matches import play_rotated
 from pm_agents.network.botfile import BotFile
 from pm_agents.network.inference import Network
@@ -132,12 +139,7 @@ def test_compiled_layers_equal_plain_matrix_products(activation):
 @pytest.mark.parametrize("game", ["plus_minus", "stacks"])
 def test_a_committed_bot_file_keeps_giving_its_recorded_moves(game):
     """Checkpoints must not break across versions."""
-    bot = pm_agents.load(SAMPLES / f"bot-{game}-v1.safetensors")
-    recorded = json.loads((SAMPLES / f"bot-{game}-v1-moves.json").read_text())
-    assert len(recorded) >= 10
-    for view, move, probability in recorded:
-        assert bot.act(view) == move
-        assert bot.rank(view)[0]["probability"] == pytest.approx(probability, abs=1e-4)
+    assert_gives_its_recorded_moves(f"bot-{game}-v1")
 
 
 def test_loading_a_bot_leaves_global_generators_alone():

@@ -1,6 +1,9 @@
 """Positions and networks for the tests of bots and training."""
 
+import json
+
 import numpy as np
+import pytest
 
 import pm_agents
 from pm_agents.bots.policy_bot import NetworkBot
@@ -9,6 +12,16 @@ from pm_env.core import states
 from pm_env.core.chance import generators
 from pm_env.envs.batch import Batch
 from pm_train.config import trunk_fields
+from settings import SAMPLES
+
+
+def assert_gives_its_recorded_moves(name):
+    bot = pm_agents.load(SAMPLES / f"{name}.safetensors")
+    recorded = json.loads((SAMPLES / f"{name}-moves.json").read_text())
+    assert len(recorded) >= 10
+    for view, move, probability in recorded:
+        assert bot.act(view) == move
+        assert bot.rank(view)[0]["probability"] == pytest.approx(probability, abs=1e-4)
 
 
 def positions(game, count, most_moves=100, bot="random"):

@@ -12,7 +12,13 @@ from pm_agents.bots.onnx_file import MAX_ONNX_BYTES
 from pm_agents.bots.outside import DEFAULT_TIMEOUT, OutsideBot, ProgramBot
 from pm_agents.bots.policy_bot import NetworkBot, SinglePolicyBot
 from pm_agents.bots.protocol import serve
-from pm_agents.bots.user_policy import UserPolicy, evaluating, from_policy, named_inputs
+from pm_agents.bots.user_policy import (
+    UserPolicy,
+    check_temperature,
+    evaluating,
+    from_policy,
+    named_inputs,
+)
 
 __all__ = [
     "DEFAULT_TIMEOUT",
@@ -35,6 +41,7 @@ __all__ = [
     "UserPolicy",
     "champion_path",
     "champions",
+    "check_temperature",
     "deals_of_rollout",
     "evaluating",
     "from_policy",

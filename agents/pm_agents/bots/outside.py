@@ -9,7 +9,6 @@ import os
 import signal
 import subprocess
 import sys
-import textwrap
 import threading
 import time
 import weakref
@@ -24,7 +23,7 @@ from pm_agents.bots.bot import Bot, Decisions
 from pm_agents.policies import BotFaultError
 from pm_env import Batch, IllegalMoveError, InputError
 from pm_env.core import Game, States, action_of
-from pm_env.io import MAX_BYTES, Json, brief, parse_json
+from pm_env.io import MAX_BYTES, Json, brief, one_line, parse_json
 from pm_env.jit import Actions, Generators, Rows
 
 DEFAULT_TIMEOUT = 30.0
@@ -184,10 +183,6 @@ def _not_started(view: Json) -> Any:
     raise _NoMoveError("was not started")
 
 
-def _one_line(message: object) -> str:
-    return textwrap.shorten(str(message), 400, placeholder=" ...")
-
-
 def _answer_views(
     function: Callable[[Json], Any], views: SimpleQueue[Json | None], replies: SimpleQueue[Any]
 ) -> None:
@@ -197,7 +192,7 @@ def _answer_views(
         except _NoMoveError as error:
             replies.put(error)
         except BaseException as error:
-            replies.put(_NoMoveError(f"crashed: {_one_line(repr(error))}"))
+            replies.put(_NoMoveError(f"crashed: {one_line(repr(error))}"))
 
 
 def _exchange(process: subprocess.Popen[bytes], view: Json) -> Any:
@@ -219,7 +214,7 @@ def _exchange(process: subprocess.Popen[bytes], view: Json) -> Any:
             f"wrote {brief(text)}, which is not a JSON move: send other output to standard error"
         ) from None
     if isinstance(reply, dict) and "error" in reply:
-        raise _NoMoveError(f"crashed: {_one_line(reply['error'])}")
+        raise _NoMoveError(f"crashed: {one_line(reply['error'])}")
     return reply
 
 

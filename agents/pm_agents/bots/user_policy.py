@@ -43,11 +43,15 @@ def from_policy(
     """
     if not callable(policy) or isinstance(policy, type | Bot):
         raise InputError(f"a policy is a function from inputs to logits, not {brief(policy)}")
-    usable = isinstance(temperature, numbers.Real) and 0 <= temperature < math.inf
-    require(usable, "temperature", f"give a number from 0 up, not {brief(temperature)}")
+    check_temperature(temperature)
     settled = make_game(game, players, rules, version=version, **changes)
     name = str(name or getattr(policy, "__name__", type(policy).__name__))
     return SinglePolicyBot(name, UserPolicy(policy), settled, temperature, seed)
+
+
+def check_temperature(temperature: float) -> None:
+    usable = isinstance(temperature, numbers.Real) and 0 <= temperature < math.inf
+    require(usable, "temperature", f"give a number from 0 up, not {brief(temperature)}")
 
 
 def named_inputs(policy: Callable[..., Any]) -> dict[str, str] | None:

@@ -1,7 +1,5 @@
 """The public call: finding what a user's policy is, and writing its file."""
 
-import math
-import numbers
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -15,11 +13,12 @@ from pm_agents.bots import (
     SinglePolicyBot,
     UserPolicy,
     champion_path,
+    check_temperature,
 )
 from pm_agents.network import BotFile
 from pm_env import InputError
 from pm_env.core import Game
-from pm_env.io import PathLike, brief, require, write_atomic
+from pm_env.io import PathLike, write_atomic
 from pm_env.registry import RulesSource, make_game
 from pm_train.onnx_export.network import network_model
 
@@ -47,8 +46,7 @@ def export_onnx(
             A bot that has a game of its own needs none of them.
         temperature: above 0, the file's probabilities are for sampling. 0 keeps a bot's own.
     """
-    usable = isinstance(temperature, numbers.Real) and 0 <= temperature < math.inf
-    require(usable, "temperature", f"give a number from 0 up, not {brief(temperature)}")
+    check_temperature(temperature)
     bot = _as_bot(policy, game, players, rules=rules, version=version, **changes)
     settled = bot.trained_game
     if settled is None or (game, players, rules, changes) != (None, 2, None, {}):

@@ -4,7 +4,6 @@ import contextlib
 import io
 import os
 import sys
-import textwrap
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -18,6 +17,7 @@ from pm_agents.bots import evaluating, named_inputs
 from pm_env import InputError, Inputs
 from pm_env.core import Game
 from pm_env.envs import INPUT_NAMES
+from pm_env.io import one_line
 from pm_train.onnx_export.model import LOWEST_OPSET
 
 # The last that torch's tracing exporter writes. Its newer exporter starts at 18.
@@ -51,7 +51,7 @@ def trace(policy: Callable[..., Any], examples: Inputs) -> onnx.ModelProto:
 def first_line(error: Exception) -> str:
     """Torch and onnxruntime go on to print whole graphs."""
     line = str(error).strip().partition("\n")[0] or type(error).__name__
-    return textwrap.shorten(line, 200, placeholder=" ...").rstrip(".")
+    return one_line(line, 200).rstrip(".")
 
 
 def _export(caller: "_Caller", tensors: tuple[torch.Tensor, ...], opset: int) -> onnx.ModelProto:

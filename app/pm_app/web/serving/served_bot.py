@@ -1,7 +1,6 @@
 """A bot's routes: who it is, its move, its ranking, and whether it can play a game."""
 
 import contextlib
-import textwrap
 import threading
 import traceback
 from collections.abc import Callable, Iterator
@@ -13,10 +12,8 @@ from pm_agents.bots import read_turn
 from pm_app.web.serving.replies import RETRY_SOON, Reply, RequestError, json_reply
 from pm_env import InputError
 from pm_env.core import Game
-from pm_env.io import Json, Schema, Whole, decode, parse_json
+from pm_env.io import Json, Schema, Whole, decode, one_line, parse_json
 from pm_env.registry import make_game
-
-_LONGEST_FAULT = 400
 
 
 @dataclass(frozen=True)
@@ -118,7 +115,7 @@ class ServedBot:
         else:
             traceback.print_exception(error)
             cause = f"{self._bot.name} crashed: {error!r}"
-        cause = textwrap.shorten(cause, _LONGEST_FAULT, placeholder=" ...").removesuffix(".")
+        cause = one_line(cause).removesuffix(".")
         return RequestError(
             HTTPStatus.INTERNAL_SERVER_ERROR, f"{cause}. Ask again, or mend the bot"
         )

@@ -23,6 +23,7 @@ from settings import SAMPLES
 @pytest.fixture(autouse=True)
 def small_champions(monkeypatch, tmp_path_factory):
     monkeypatch.setattr(champions, "FOLDER", tmp_path_factory.mktemp("weights"))
+    (champions.FOLDER / champions.CLASSIC).mkdir()
     for setting in ({"players": 2}, {"players": 3}, {"rules": "factors"}, {"rules": "neighbours"}):
         write_bot(champions.champion_path(make_game(**setting)), **setting)
 

@@ -69,14 +69,14 @@ def find_for_onnx(
     return bot
 
 
-def shipped_files() -> tuple[BotFile, ...]:
-    return tuple(BotFile.load(path) for path in sorted(champions.FOLDER.glob("*.safetensors")))
+def shipped_files(level: str = CHAMPION) -> tuple[BotFile, ...]:
+    return tuple(map(BotFile.load, champions.shipped_paths(level)))
 
 
 def _named(spec: str) -> Exportable | SinglePolicyBot:
     name, path = plain_name(spec), Path(spec).expanduser()
     if name in champions.LEVELS:
-        return Exportable(CHAMPION, name, shipped_files())
+        return Exportable(CHAMPION, name, shipped_files(name))
     _refuse_without_network(spec, path)
     if ":" in spec and not path.drive and not path.exists():
         return _imported(spec)

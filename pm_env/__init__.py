@@ -14,6 +14,7 @@ from gymnasium.vector import AutoresetMode
 from pm_env.envs import (
     Batch,
     CardEnv,
+    Clues,
     Inputs,
     LegalMoves,
     Opponent,
@@ -28,6 +29,7 @@ from pm_env.registry import GAMES, RulesSource, make_game
 __all__ = [
     "Batch",
     "CardEnv",
+    "Clues",
     "IllegalMoveError",
     "InputError",
     "Inputs",

@@ -15,6 +15,7 @@ from pm_env.core.game import Fields, Game, Setting
 from pm_env.core.kernels import NO_ACTION, kernels_of, per_game
 from pm_env.core.layout import Field, Layout, squash
 from pm_env.core.notation import Display, Notation, listed
+from pm_env.core.reading import reading_of
 from pm_env.core.records import MAX_PLAYERS, Constants, MatchRules, MatchState, States
 from pm_env.core.rewards import (
     GAME_OVER,
@@ -70,6 +71,7 @@ __all__ = [
     "random_below",
     "random_bits",
     "random_fraction",
+    "reading_of",
     "reward_kind",
     "settle",
     "spawn",

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from pm_env.core import no_hands
 from pm_env.core.records import MatchRules, MatchState
 from pm_env.jit import ActionList, Actions, Vector, Vectors
 
@@ -82,6 +83,49 @@ class Retracer(Hashable, Protocol[GameRules, GameState]):
         """Go back to the start of the game, with each played card in its owner's hand again."""
 
 
+class Reader(Hashable, Protocol[GameRules, GameState]):
+    """A game's `beliefs` module, if its players hold hands that their moves hint at.
+
+    *Beliefs* are the mover's, as (opponents, 2, kinds) laid end to end: the chance that each
+    opponent, clockwise, holds at least one and at least two of each kind.
+    """
+
+    def remembers_cards(self, rules: GameRules, state: GameState) -> bool:
+        """Whether all of this game's cards are known. If not, there are no clues."""
+
+    def take_back(self, rules: GameRules, state: GameState) -> int:
+        """Undo the public part of the last move, and give its seat, or -1 if none is known."""
+
+    def describe_clue(self, rules: GameRules, state: GameState, out: Vector) -> None:
+        """Fill a zeroed row for the move that was just taken back."""
+
+    def forget_moves(self, rules: GameRules, state: GameState) -> None:
+        """Keep the cards played, and forget what they did."""
+
+    def prior(self, rules: GameRules, state: GameState, out: Vector) -> None:
+        """The beliefs, if the unseen cards were dealt at random."""
+
+    def holdings(self, rules: GameRules, state: GameState, out: Vector) -> None:
+        """The truth, as beliefs of 0 and 1."""
+
+    def describe_believed(
+        self,
+        rules: GameRules,
+        state: GameState,
+        actions: ActionList,
+        beliefs: Vector,
+        room: Vector,
+        out: Vectors,
+    ) -> None:
+        """Add to the rows that `describe_moves` filled. `room` is twice as long as the beliefs."""
+
+    def exchange(self, rules: GameRules, state: GameState, odds: Vector) -> None:
+        """Swap unseen cards by Metropolis steps, from `state.rng`.
+
+        In the long run a deal is as likely as the product of the `odds` of all its holdings.
+        """
+
+
 class Modules(NamedTuple):
     """A game's compiled modules as shared code sees them, which is with the shared fields only."""
 
@@ -89,6 +133,7 @@ class Modules(NamedTuple):
     encoder: Encoder[MatchRules, MatchState]
     move_encoder: MoveEncoder[MatchRules, MatchState]
     retracer: Retracer[MatchRules, MatchState] | None
+    reader: Reader[MatchRules, MatchState]
 
 
 def modules_of(
@@ -97,7 +142,8 @@ def modules_of(
     encoder: Encoder[GameRules, GameState],
     move_encoder: MoveEncoder[GameRules, GameState],
     retracer: Retracer[GameRules, GameState] | None = None,
+    reader: Reader[GameRules, GameState] | None = None,
 ) -> Modules:
     """The modules, once mypy has checked that they all take these records."""
-    checked: Any = (engine, encoder, move_encoder, retracer)
+    checked: Any = (engine, encoder, move_encoder, retracer, reader or no_hands)
     return Modules(*checked)

@@ -22,6 +22,9 @@ class Fields(NamedTuple):
     move_features: Sequence[Field]
     # One row for each turn of a game.
     history: Sequence[Field] = ()
+    # One row for each move of an opponent, and the move features that follow from beliefs.
+    clues: Sequence[Field] = ()
+    believed: Sequence[Field] = ()
 
 
 class Setting(NamedTuple):
@@ -64,6 +67,9 @@ class Game(ABC):
         self.observation = Layout(self.fields.observation, sizes, self.version)
         self.hidden = Layout(self.fields.hidden, sizes, self.version)
         self.move_features = Layout(self.fields.move_features, sizes, self.version)
+        self.clues = Layout(self.fields.clues, sizes, self.version)
+        self.believed = Layout(self.fields.believed, sizes, self.version)
+        self.belief_shape = (self.players - 1, 2, sizes["kinds"] if self.fields.clues else 0)
         self.constants = self._pack_rules()
         self._relatives: dict[tuple[Any, ...], Self] = {}
 
@@ -138,17 +144,24 @@ class Game(ABC):
         fields = self.fields
         dtype = self.rules_record.dtype(
             at=Offsets.dtype([*fields.observation, *fields.hidden]),
-            move_at=Offsets.dtype(fields.move_features),
+            move_at=Offsets.dtype([*fields.move_features, *fields.believed]),
             turn_at=Offsets.dtype(fields.history),
+            clue_at=Offsets.dtype(fields.clues),
         )
         packed: Any = np.zeros(1, dtype)
         packed["players"], packed["version"] = self.players, self.version
         for key in self.rules_json.keys() & set(dtype.names or ()):
             packed[key] = self.rules_json[key]
-        layouts = (self.observation, self.hidden, self.move_features, self.history)
-        for offsets, layout in zip(("at", "at", "move_at", "turn_at"), layouts, strict=True):
+        for offsets, layout, first in (
+            ("at", self.observation, 0),
+            ("at", self.hidden, 0),
+            ("move_at", self.move_features, 0),
+            ("move_at", self.believed, self.move_features.size),
+            ("turn_at", self.history, 0),
+            ("clue_at", self.clues, 0),
+        ):
             for name, where in layout.slices.items():
-                packed[offsets][name] = where.start
+                packed[offsets][name] = first + where.start
         self._fill_lookups(packed)
         return cast(Constants, packed)
 

@@ -30,7 +30,7 @@ class Kernels:
     """
 
     def __init__(self, modules: Modules) -> None:
-        engine, encoder, move_encoder, _ = modules
+        engine, encoder, move_encoder = modules.engine, modules.encoder, modules.move_encoder
 
         @kernel
         def start(constants: Constants, states: States) -> None:

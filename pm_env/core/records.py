@@ -25,10 +25,11 @@ class MatchRules(Record):
 
     players: Int8
     version: Int8
-    # The offsets in the observation and the hidden vector, in a move's row, and in a turn's row.
+    # The offsets in the observation and hidden vector, and in the row of a move, a turn and a clue.
     at: Annotated[Offsets, np.void]
     move_at: Annotated[Offsets, np.void]
     turn_at: Annotated[Offsets, np.void]
+    clue_at: Annotated[Offsets, np.void]
 
 
 if TYPE_CHECKING:

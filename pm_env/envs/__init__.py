@@ -4,7 +4,7 @@ from pm_env.envs import replay
 from pm_env.envs.action_lists import masks_of
 from pm_env.envs.aec import CardEnv
 from pm_env.envs.batch import MAX_SIZE, Batch, Timestep, has_choices, require_choices
-from pm_env.envs.inputs import INPUT_NAMES, Inputs, LegalMoves, Policy
+from pm_env.envs.inputs import INPUT_NAMES, Clues, Inputs, LegalMoves, Policy
 from pm_env.envs.players import LEARNER, Opponent, Player, Seating
 from pm_env.envs.replay import Replay
 from pm_env.envs.single_seat import SingleSeatEnv
@@ -16,6 +16,7 @@ __all__ = [
     "MAX_SIZE",
     "Batch",
     "CardEnv",
+    "Clues",
     "Inputs",
     "LegalMoves",
     "Opponent",

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from math import prod
 from typing import Annotated, Any, NamedTuple, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from pm_env.core import Game, States, kernels_of, states
+from pm_env.core import Game, States, kernels_of, reading_of, states
 from pm_env.envs.action_lists import masks_of
-from pm_env.io import Json, bounded
-from pm_env.jit import ActionLists, Actions, Flags, Masks, Rows, Seats, Sequences, Vectors
+from pm_env.io import Json, bounded, require
+from pm_env.jit import ActionLists, Actions, Flags, Ints, Masks, Rows, Seats, Sequences, Vectors
 
 INPUT_NAMES = ("observation", "action_mask", "move_features", "history")
 
@@ -20,6 +22,14 @@ class LegalMoves(NamedTuple):
     rows: Annotated[Rows, "(moves,)"]
     actions: Annotated[Actions, "(moves,)"]
     features: Annotated[Vectors, "(moves, features)"]
+
+
+class Clues(NamedTuple):
+    """Every move that an opponent has made in this game, in one flat list, latest first by row."""
+
+    rows: Annotated[Rows, "(clues,)"]
+    opponents: Annotated[Ints, "(clues,): 0 for the next player, and so on clockwise"]
+    features: Annotated[Vectors, "(clues, features)"]
 
 
 class Inputs:
@@ -68,22 +78,62 @@ class Inputs:
         kernels_of(game).recall(game.constants, self.information_states, out)
         return out.reshape(len(self), turns, game.history.size)
 
+    @cached_property
+    def prior(self) -> Annotated[Sequences, "(rows, opponents, 2, kinds)"]:
+        """Beliefs, were the unseen cards dealt at random.
+
+        They are the chance that each opponent holds at least one, and at least two, of each kind.
+        """
+        game = self.game
+        out = np.zeros((len(self), prod(game.belief_shape)), np.float32)
+        reading_of(game).prior(game.constants, self.information_states, out)
+        return out.reshape(len(self), *game.belief_shape)
+
+    def clues(self, multiple_of: int = 1) -> Clues:
+        """What each opponent's moves say about their hand, padded as `legal_moves` is."""
+        game, step = self.game, bounded("multiple_of", multiple_of, 1, 1 << 24)
+        kernels = reading_of(game)
+        given = (game.constants, self.information_states, states.blank(game))
+        count = -(-kernels.count_clues(*given) // step) * step
+        rows, opponents = np.full(count, len(self), np.int64), np.zeros(count, np.int64)
+        features = np.zeros((count, game.clues.size), np.float32)
+        kernels.describe_clues(*given, rows, opponents, features)
+        return Clues(rows, opponents, features)
+
+    def believed_moves(self, beliefs: ArrayLike, multiple_of: int = 1) -> LegalMoves:
+        """`legal_moves`, each with the further features that follow from beliefs like `prior`."""
+        game, kernels = self.game, reading_of(self.game)
+        chances, shape = np.asarray(beliefs, np.float32), (len(self), *game.belief_shape)
+        fits = chances.shape == shape and bool(((chances >= 0) & (chances <= 1)).all())
+        require(fits, "beliefs", f"give chances from 0 to 1, in the shape {shape}")
+        moves = self._described(multiple_of, game.move_features.size + game.believed.size)
+        flat = np.require(chances.reshape(len(self), prod(shape[1:])), None, ["C", "W"])
+        room = np.empty(2 * flat.shape[1], np.float32)
+        kernels.describe_believed(
+            game.constants, self.information_states, self.action_lists, flat, room, moves.features
+        )
+        return moves
+
     def legal_moves(self, multiple_of: int = 1) -> LegalMoves:
         """`move_features` without its zeros.
 
         Libraries that compile for each shape want few lengths, so the list can be padded to a
         `multiple_of` some number. The padding has the row `len(self)`, action 0 and no features.
         """
+        step = bounded("multiple_of", multiple_of, 1, 1 << 24)
+        if step not in self._legal_moves:
+            self._legal_moves[step] = self._described(step, self.game.move_features.size)
+        return self._legal_moves[step]
+
+    def _described(self, multiple_of: int, width: int) -> LegalMoves:
         game, step = self.game, bounded("multiple_of", multiple_of, 1, 1 << 24)
-        if step in self._legal_moves:
-            return self._legal_moves[step]
         count = -(-int(self.action_lists[:, 0].sum()) // step) * step
         rows, actions = np.full(count, len(self), np.int64), np.zeros(count, np.int64)
-        features = np.zeros((count, game.move_features.size), np.float32)
+        features = np.zeros((count, width), np.float32)
         kernels_of(game).describe_moves(
             game.constants, self.information_states, self.action_lists, rows, actions, features
         )
-        return self._legal_moves.setdefault(step, LegalMoves(rows, actions, features))
+        return LegalMoves(rows, actions, features)
 
     def reads(self) -> list[str | int]:
         """What has been computed: arrays by name, and lists of moves by their multiple."""

@@ -3,17 +3,28 @@
 import copy
 import threading
 from functools import cached_property
+from math import prod
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import ArrayLike, NDArray
 
-from pm_env.core import GAME_OVER, SCORES, TOTALS, Endings, Game, Results, States, states
+from pm_env.core import (
+    GAME_OVER,
+    SCORES,
+    TOTALS,
+    Endings,
+    Game,
+    Results,
+    States,
+    reading_of,
+    states,
+)
 from pm_env.envs.action_lists import ascend_within
 from pm_env.envs.inputs import Inputs
 from pm_env.io import InputError, Json, bounded, brief, require
-from pm_env.jit import ActionLists, Counts, Flags, Points, Rows, Seats, Vectors
+from pm_env.jit import ActionLists, Counts, Flags, Points, Rows, Seats, Sequences, Vectors
 
 
 class Held(NamedTuple):
@@ -80,6 +91,14 @@ class Matches:
         """Each mover's observation, followed by all that is hidden from the mover."""
         with self._lock:
             return states.observe_all(self.game, self.states, self.rows(rows))
+
+    def holdings(self, rows: ArrayLike | None = None) -> Sequences:
+        """What each mover's opponents truly hold, as beliefs of 0 and 1: see `Inputs.prior`."""
+        game, picked = self.game, self.rows(rows)
+        out = np.zeros((len(picked), prod(game.belief_shape)), np.float32)
+        with self._lock:
+            reading_of(game).holdings(game.constants, self.states, picked, out)
+        return out.reshape(len(picked), *game.belief_shape)
 
     def view(self, row: int, seat: int | None = None, *, version: int | None = None) -> Json:
         """One match as `seat` sees it, by default the seat to move and in the batch's version."""

@@ -24,7 +24,7 @@ from pm_env.jit.arrays import (
     Vectors,
 )
 from pm_env.jit.bits import count_bits, lowest_bit
-from pm_env.jit.compiler import compiled, compiled_sum, kernel
+from pm_env.jit.compiler import as_module, compiled, compiled_sum, kernel
 from pm_env.jit.prefetching import busy_offsets, prefetch
 from pm_env.jit.records import Float32s, Float64s, Int8, Int8s, Int16s, Int32s, Record, UInt32s
 from pm_env.jit.threads import (
@@ -74,6 +74,7 @@ __all__ = [
     "Vector",
     "Vectors",
     "add_tile",
+    "as_module",
     "begin",
     "busy_offsets",
     "claim",

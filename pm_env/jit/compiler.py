@@ -39,14 +39,11 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache it on disk.
 
     A kernel may close over a game's modules, which is how one loop serves every game, and over
-    arrays, which become constants. It must not close over other compiled functions:
-    Numba would never find it in the cache again.
+    arrays, which become constants. It must not close over other compiled functions, except
+    through `as_module`: Numba would never find it in the cache again.
     """
-    source = cast(FunctionType, function)
-    # Numba tells compiled functions apart by name, so the name covers what is closed over.
-    closed_over = b"".join(_identity(cell.cell_contents) for cell in source.__closure__ or ())
-    source.__qualname__ = f"{source.__name__}_{hashlib.sha256(closed_over).hexdigest()[:12]}"
-    folder = _cache_folder(source.__module__.partition(".")[0])
+    _name_by_closure(function)
+    folder = _cache_folder(function.__module__.partition(".")[0])
     previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder or ""
     try:
         dispatcher = numba.njit(cache=folder is not None, **_OPTIONS)(function)
@@ -54,6 +51,18 @@ def kernel(function: Function) -> Function:
         numba.config.CACHE_DIR = previous
     _entry_points.add(dispatcher)
     return cast(Function, dispatcher)
+
+
+def as_module(*functions: Callable[..., Any]) -> Any:
+    """Compile functions that close over a game's modules, into one that kernels may close over."""
+    names = " ".join(f"{each.__module__}.{_name_by_closure(each)}" for each in functions)
+    module = ModuleType(f"_pm_env_{hashlib.sha256(names.encode()).hexdigest()[:12]}")
+    for function in functions:
+        setattr(
+            module, function.__name__, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function)
+        )
+    # The cache's key holds a module's name if it can be imported, and otherwise its contents.
+    return sys.modules.setdefault(module.__name__, module)
 
 
 def twinned(name: str, fast: Function, plain: Function) -> Function:
@@ -64,6 +73,14 @@ def twinned(name: str, fast: Function, plain: Function) -> Function:
 def array_data(context: Any, builder: Any, kind: Any, array: Any) -> Any:
     """In an intrinsic, the pointer to an array's first element."""
     return context.make_array(kind)(context, builder, array).data
+
+
+def _name_by_closure(function: Callable[..., Any]) -> str:
+    """Numba tells compiled functions apart by name, so the name must cover what is closed over."""
+    source = cast(FunctionType, function)
+    closed_over = b"".join(_identity(cell.cell_contents) for cell in source.__closure__ or ())
+    source.__qualname__ = f"{source.__name__}_{hashlib.sha256(closed_over).hexdigest()[:12]}"
+    return source.__qualname__
 
 
 def _identity(value: ModuleType | NDArray[Any]) -> bytes:

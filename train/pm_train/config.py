@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from math import prod
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -85,6 +86,8 @@ class Config(Schema):
     scorer: Widths = Field(default=[64, 64])
     critic: Widths = Field(default=[128, 128])
     critic_sees_hidden: bool = True
+    clue_reader: Widths = Field(default=[64])
+    hand_reader: Widths = Field(default=[64])
     start_from: NamedBot | None = None
     start_temperature: float = Field(default=1, ge=0.01)
 
@@ -132,11 +135,23 @@ class Config(Schema):
         """The network that a new run starts with."""
         game = self.make_game()
         fields, moves = trunk_fields(game), game.move_features
+        observed, beliefs, believed = len(game.observation.columns(fields)), 0, 0
+        readers: Json = {}
+        if self.clue_reader and game.clues.size:
+            beliefs, believed = prod(game.belief_shape), game.believed.size
+            sums = (game.players - 1) * self.clue_reader[-1]
+            readers = {
+                "clues": list(game.clues.slices),
+                "believed": list(game.believed.slices),
+                "clue_reader": [game.clues.size, *self.clue_reader],
+                "hand_reader": [observed + sums, *self.hand_reader, beliefs],
+            }
         return Architecture(
             observation=fields,
             move_features=list(moves.slices),
-            trunk=[len(game.observation.columns(fields)), *self.trunk, self.scorer[0]],
-            scorer=[moves.size, *self.scorer, 1],
+            trunk=[observed + beliefs, *self.trunk, self.scorer[0]],
+            scorer=[moves.size + believed, *self.scorer, 1],
+            **readers,
         )
 
     def relocated(self, folder: Path) -> Self:

@@ -24,12 +24,6 @@ def aligned_zeros(size: int) -> Vector:
     return raw[start : start + size]
 
 
-@compiled
-def to_cache_line(raw: Vector) -> int:
-    """How many floats to skip, which is fewer than ALIGNMENT, to start on a cache line."""
-    return int(-np.int64(raw.ctypes.data) % 64 // 4)
-
-
 def line(weight: Floats, bias: Floats) -> Floats:
     """A layer with one output as `single` reads it: the padded bias, then the padded weights."""
     [weights] = weight

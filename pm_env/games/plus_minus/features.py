@@ -14,7 +14,7 @@ from pm_env.games.plus_minus.engine import (
 )
 from pm_env.games.plus_minus.observation import cards_that_let_home
 from pm_env.games.plus_minus.records import PackedRules, State
-from pm_env.jit import ActionList, Vectors, compiled, count_bits, lowest_bit
+from pm_env.jit import ActionList, Int8s, Vectors, compiled, count_bits, lowest_bit
 
 # The sets of kinds whose unseen copies have the bit worth 1, 2 and 4, and then those with over 7.
 Copies = tuple[int, int, int, int]
@@ -54,9 +54,8 @@ def chance_of_none(rules: PackedRules, pool: int, wanted: int, hand_size: int) -
 
 
 @compiled
-def describe_next_player(rules: PackedRules, state: State, value: int) -> tuple[int, int]:
-    """The sets of kinds that take a piece of theirs home, and forward, on a card worth `value`."""
-    board = state.pieces[seat_after(rules, state.to_move)]
+def home_and_forward(rules: PackedRules, board: Int8s, value: int) -> tuple[int, int]:
+    """The sets of kinds that take one of the pieces home, and forward, on a card worth `value`."""
     home = 0
     for piece in range(rules.pieces):
         if board[piece] != rules.target:
@@ -104,7 +103,7 @@ def describe_moves(rules: PackedRules, state: State, actions: ActionList, out: V
             row[at.final_standing] = np.sign(standing + gain) * (state.games_left == 0)
             continue
 
-        home, forward = describe_next_player(rules, state, rules.values[kind])
+        home, forward = home_and_forward(rules, state.pieces[follower], rules.values[kind])
         next_home = 1 - chance_of_none(
             rules, pool, count_unseen(state, copies, home), follower_cards
         )

@@ -6,7 +6,15 @@ from math import comb
 import numpy as np
 
 from pm_env.core import Constants, Fields, Game, Setting, modules_of
-from pm_env.games.plus_minus import engine, features, observation, observation_v1, records, retrace
+from pm_env.games.plus_minus import (
+    beliefs,
+    engine,
+    features,
+    observation,
+    observation_v1,
+    records,
+    retrace,
+)
 from pm_env.games.plus_minus.display import PlusMinusDisplay
 from pm_env.games.plus_minus.notation import PlusMinusNotation
 from pm_env.games.plus_minus.records import PackedRules, State
@@ -22,11 +30,18 @@ class PlusMinus(Game):
     presets = PRESETS
     incidental_rules = frozenset({"games"})
     rules_record = PackedRules
-    fields = Fields(records.OBSERVATION, records.HIDDEN, records.MOVE_FEATURES, records.HISTORY)
+    fields = Fields(
+        records.OBSERVATION,
+        records.HIDDEN,
+        records.MOVE_FEATURES,
+        records.HISTORY,
+        records.CLUES,
+        records.BELIEVED,
+    )
     # Version 1 adds this game's moves to observations, views and positions.
     versions = (
-        modules_of((PackedRules, State), engine, observation, features, retrace),
-        modules_of((PackedRules, State), engine, observation_v1, features, retrace),
+        modules_of((PackedRules, State), engine, observation, features, retrace, beliefs),
+        modules_of((PackedRules, State), engine, observation_v1, features, retrace, beliefs),
     )
 
     rules: Rules

@@ -77,6 +77,36 @@ MOVE_FEATURES = (
     Field("forward_share", (), "The share of unseen cards after which the mover can go forward"),
 )
 
+# One row for each move that an opponent has made in this game, as the table was when they chose.
+# A row is the same for every observer. Those marked * are zero unless the move is `known`.
+CLUES = (
+    Field("top_card", ("kinds",), "1 for the card that they played on"),
+    Field("card", ("kinds",), "1 for the card that they played"),
+    Field("cards_left", (), "The cards in their hand, over `hand_size`"),
+    Field("known", (), "1 unless a view without `moves` left out what the card did"),
+    Field("origin", ("squares",), "* 1 for the square left, if a piece moved"),
+    Field("landing", ("squares",), "* 1 for the square reached, if a piece moved"),
+    Field("board", ("squares",), "* Their pieces, as `board` in the observation"),
+    Field("next_board", ("squares",), "* The next player's pieces"),
+    Field("home", ("kinds",), "* 1 for each unplayed kind that would have taken a piece home"),
+    Field("regret", ("kinds",), "* Its best gain minus their move's, as x / (abs(x) + 25)", -1),
+    Field("risk", ("kinds",), "* The chance that the next player could then have got home"),
+    Field("risk_taken", (), "* `risk` for the card that they played"),
+    Field("promise", ("kinds",), "* The share of unplayed cards after which it gets home next"),
+)
+
+# More of a legal move's row. Here a chance follows from beliefs about the other hands.
+BELIEVED = (
+    Field("believed_next_home", (), "`next_home`, by the beliefs"),
+    Field("believed_next_finishes", (), "`next_finishes`, by the beliefs"),
+    Field("believed_next_stuck", (), "`next_stuck`, by the beliefs"),
+    Field("believed_home_share", (), "`home_share`, of the previous player's believed hand"),
+    Field("believed_home_forced", (), "`home_forced`, by the beliefs"),
+    Field("believed_home_reply", (), "`home_reply`, by the beliefs"),
+    Field("least_danger_left", (), "The least `believed_next_home` of the cards left in hand"),
+    Field("mean_danger_left", (), "Its mean over those cards"),
+)
+
 
 class PackedRules(MatchRules, Options):
     """A *kind* is an index into `values`. A set of kinds is an integer with a bit for each."""

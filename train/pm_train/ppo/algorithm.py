@@ -28,6 +28,8 @@ _VALUE_WEIGHT = 0.5
 # where bfloat16 cannot tell one move from another.
 _DRIFT_WEIGHT = 1e-4
 _MAX_GRADIENT_NORM = 0.5
+# Beliefs learn from far fewer samples than the policy needs, so they get one in this many.
+_SAMPLES_PER_BELIEF = 4
 
 
 class SelfPlayPPO(BaseAlgorithm):
@@ -54,7 +56,7 @@ class SelfPlayPPO(BaseAlgorithm):
 
     def bot(self, name: str = "learner") -> Bot:
         """A copy of the policy as it is now, to evaluate or to keep."""
-        return NetworkBot(name, self.policy.actor.to_network())
+        return NetworkBot(name, self.policy.to_network())
 
     def learn(
         self,
@@ -85,20 +87,23 @@ class SelfPlayPPO(BaseAlgorithm):
         callback.on_rollout_start()
         batch, steps = self.self_play.batch, []
         for _ in range(self.config.rollout_steps):
-            logits, values = self.policy(batch)
+            positions = self.self_play.positions(blurred=self.policy.reads_hands)
+            beliefs = self.policy.beliefs(positions)
+            logits, values = self.policy(positions, beliefs=beliefs)
             log_probs = logits.log_softmax(dim=1)
             if not (log_probs.isfinite().all() and values.isfinite().all()):
                 raise FloatingPointError
-            sampled, positions = _sample(log_probs), batch.take()
+            sampled = _sample(log_probs)
             actions = sampled.flatten().cpu().numpy()
             rewards, dones = self.self_play.advance(actions)
             taken = log_probs.gather(1, sampled).flatten().cpu().numpy()
-            steps.append(Step(positions, actions, taken, values.cpu().numpy(), rewards, dones))
+            guessed = values.cpu().numpy()
+            steps.append(Step(positions, actions, taken, guessed, rewards, dones, beliefs))
             self.num_timesteps += self.n_envs
             callback.update_locals(locals())
             if not callback.on_step():
                 return None
-        last_values = self.policy(batch)[1].cpu().numpy()
+        last_values = self.policy.values(batch).cpu().numpy()
         rollout = finish_rollout(steps, last_values, batch.to_move, self.config, self.device)
         callback.update_locals(locals())
         callback.on_rollout_end()
@@ -130,7 +135,8 @@ class SelfPlayPPO(BaseAlgorithm):
     def loss_terms(self, rollout: Rollout, rows: torch.Tensor) -> dict[str, torch.Tensor]:
         """The whole loss for one minibatch, with its parts and two gauges of the step's size."""
         config, clip = self.config, self.config.clip_range
-        logits, values = self.policy(rollout.positions, rows.numpy())
+        picked = rows.numpy()
+        logits, values = self.policy(rollout.positions, picked, rollout.beliefs[picked])
         log_probs, returns = logits.log_softmax(dim=1), rollout.returns[rows]
 
         advantages = returns[:, 0] - rollout.values[rows, 0]
@@ -149,8 +155,12 @@ class SelfPlayPPO(BaseAlgorithm):
         drift = logits.amax(dim=1).square().mean()
 
         loss = policy_loss - bonus * entropy + _VALUE_WEIGHT * value_loss + _DRIFT_WEIGHT * drift
-        return {
-            "loss": loss,
+        reading = {}
+        if self.policy.reads_hands:
+            some = picked[::_SAMPLES_PER_BELIEF]
+            reading["belief_loss"] = self.policy.belief_loss(rollout.positions, some)
+        return reading | {
+            "loss": loss + sum(reading.values()),
             "policy_gradient_loss": policy_loss,
             "entropy_loss": -entropy,
             "value_loss": value_loss,

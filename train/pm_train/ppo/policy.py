@@ -11,11 +11,12 @@ from stable_baselines3.common.policies import BasePolicy
 from torch import nn
 
 from pm_agents.network import Architecture, Network
+from pm_agents.network.architecture import MOST_EVIDENCE
 from pm_env import Batch, InputError
 from pm_env.core import Game
-from pm_env.jit import Rows
+from pm_env.jit import Floats, Rows
 from pm_train.config import Config, trunk_fields
-from pm_train.ppo.encoding import Encoded, encode, selection
+from pm_train.ppo.encoding import Encoded, Evidence, encode, gather_evidence, selection
 from pm_train.ppo.optimizer import MuonAdam
 
 # Finite, so that an illegal action's zero probability times its logarithm is zero.
@@ -43,18 +44,35 @@ class Actor(nn.Module):
         super().__init__()
         self.game, self.architecture = architecture.fitted(game), architecture
         self._observed = selection(self.game.observation.columns(architecture.observation))
-        self._described = selection(self.game.move_features.columns(architecture.move_features))
+        moves, believed = self.game.move_features, self.game.believed.columns(architecture.believed)
+        self._described = selection(
+            np.concatenate([moves.columns(architecture.move_features), moves.size + believed])
+        )
+        self._noticed = selection(self.game.clues.columns(architecture.clues))
         self.trunk = Perceptron(architecture.trunk, last_gain=0.5)
         self.scorer = Perceptron(architecture.scorer, last_gain=0.01)
+        self.clue_reader = Perceptron(architecture.clue_reader, last_gain=0.5)
+        self.hand_reader = Perceptron(architecture.hand_reader, last_gain=0.01)
 
     def forward(self, encoded: Encoded) -> torch.Tensor:
         """Logits as (positions, actions), which are hugely negative for illegal actions."""
-        context = self.trunk(encoded.observations[:, self._observed])
+        seen = torch.cat([encoded.observations[:, self._observed], encoded.beliefs], dim=1)
+        context = self.trunk(seen)
         features = encoded.features[:, self._described]
         scores = self.scorer(features, context.index_select(0, encoded.owners))
         rows, actions = len(context), self.game.action_count
         logits = torch.full(((rows + 1) * actions,), _ILLEGAL, device=context.device)
         return logits.scatter(0, encoded.cells, scores.flatten().float()).view(-1, actions)[:rows]
+
+    def log_odds(self, evidence: Evidence) -> torch.Tensor:
+        """Of each belief. They are infinite where the prior is certain."""
+        read = self.clue_reader(evidence.features[:, self._noticed]).relu_().float()
+        rows, opponents = len(evidence.prior), self.game.players - 1
+        sums = read.new_zeros((rows + 1) * opponents, read.shape[1])
+        sums = sums.index_add_(0, evidence.owners, read).view(rows + 1, -1)[:rows]
+        seen = torch.cat([evidence.observations[:, self._observed], sums], dim=1)
+        found: torch.Tensor = self.hand_reader(seen).float().clamp(-MOST_EVIDENCE, MOST_EVIDENCE)
+        return found + evidence.prior
 
     def to_network(self) -> Network:
         tensors = {name: weight.detach().cpu().numpy() for name, weight in self.named_parameters()}
@@ -73,7 +91,7 @@ class MoveScoringPolicy(BasePolicy):
         self, game: Game, architecture: Architecture, config: Config, device: torch.device
     ) -> None:
         super().__init__(game.observation.space(), Discrete(game.action_count))
-        self._reveal = config.critic_sees_hidden
+        self._reveal, self._config = config.critic_sees_hidden, config
         self._bfloat16 = _has_bfloat16(device) if config.bfloat16 is None else config.bfloat16
         everything = np.arange(game.observation.size + game.hidden.size)
         columns = everything if self._reveal else game.observation.columns(trunk_fields(game))
@@ -82,12 +100,69 @@ class MoveScoringPolicy(BasePolicy):
         self.critic = Perceptron([len(columns), *config.critic, game.players], last_gain=0.1)
         self.optimizer = MuonAdam(self.parameters(), config.learning_rate, self._bfloat16)
 
-    def forward(self, batch: Batch, rows: Rows | None = None) -> tuple[torch.Tensor, torch.Tensor]:
+    def forward(
+        self, batch: Batch, rows: Rows | None = None, beliefs: Floats | None = None
+    ) -> tuple[torch.Tensor, torch.Tensor]:
         """Logits as (rows, actions), and values as (rows, players) from the mover on."""
-        encoded = encode(batch.inputs(rows, game=self.actor.game), self.device)
-        seen = torch.from_numpy(batch.state(rows)) if self._reveal else encoded.observations
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16):
-            return self.actor(encoded), self.critic(seen.to(self.device)[:, self._judged]).float()
+        beliefs = self.beliefs(batch, rows) if beliefs is None else beliefs
+        encoded = encode(batch.inputs(rows, game=self.actor.game), self.device, beliefs)
+        with self._precision():
+            return self.actor(encoded), self.values(batch, rows, encoded.observations)
+
+    def values(
+        self, batch: Batch, rows: Rows | None = None, observations: torch.Tensor | None = None
+    ) -> torch.Tensor:
+        if self._reveal or observations is None:
+            observations = torch.from_numpy(batch.state(rows)).to(self.device)
+        with self._precision():
+            values: torch.Tensor = self.critic(observations[:, self._judged])
+        return values.float()
+
+    @property
+    def reads_hands(self) -> bool:
+        return bool(self.actor.architecture.hand_reader)
+
+    @torch.no_grad()
+    def beliefs(self, batch: Batch, rows: Rows | None = None) -> Floats:
+        """As (rows, beliefs). Being plain numbers, they stop the policy's gradient."""
+        if not self.reads_hands:
+            return np.zeros((len(batch.rows(rows)), 0), np.float32)
+        beliefs: Floats = self._log_odds(batch, rows).sigmoid().cpu().numpy()
+        if not np.isfinite(beliefs).all():
+            raise FloatingPointError
+        return beliefs
+
+    def belief_loss(self, batch: Batch, rows: Rows) -> torch.Tensor:
+        """The cross-entropy of a belief with the true hands. A certain one counts as 0."""
+        log_odds = self._log_odds(batch, rows)
+        truth = torch.from_numpy(batch.holdings(rows)).flatten(1).to(self.device)
+        # Binary cross-entropy, in the form that stays finite for infinite log odds.
+        return nn.functional.softplus(log_odds * (1 - 2 * truth)).mean()
+
+    def to_network(self) -> Network:
+        """The actor, with the critic if a bot file can say what that reads."""
+        network, game = self.actor.to_network(), self.actor.game
+        architecture, config = network.architecture, self._config
+        if not self._reveal or architecture.observation != list(game.changed(0).observation.slices):
+            return network
+        critic = {
+            "revealed": list(game.hidden.slices),
+            "critic": [game.observation.size + game.hidden.size, *config.critic, game.players],
+            "win_weight": config.win_weight,
+        }
+        tensors = {
+            name: weight.detach().cpu().numpy()
+            for name, weight in self.critic.named_parameters("critic")
+        }
+        return Network(game, architecture.model_copy(update=critic), network.tensors | tensors)
+
+    def _log_odds(self, batch: Batch, rows: Rows | None) -> torch.Tensor:
+        evidence = gather_evidence(batch.inputs(rows, game=self.actor.game), self.device)
+        with self._precision():
+            return self.actor.log_odds(evidence)
+
+    def _precision(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16)
 
     def _predict(self, observation: Any, deterministic: bool = False) -> torch.Tensor:
         raise InputError("this policy reads a batch, and not an observation alone")

@@ -25,6 +25,7 @@ class Step(NamedTuple):
     values: Annotated[Floats, "(rows, players), from the mover on"]
     rewards: Annotated[Floats, "(rows, players), by seat"]
     dones: Flags
+    beliefs: Annotated[Floats, "(rows, beliefs)"]
 
 
 class Rollout(NamedTuple):
@@ -35,6 +36,7 @@ class Rollout(NamedTuple):
     log_probs: Annotated[torch.Tensor, "(samples,)"]
     values: Annotated[torch.Tensor, "(samples, players)"]
     returns: Annotated[torch.Tensor, "(samples, players)"]
+    beliefs: Annotated[Floats, "(samples, beliefs), as they were when the move was chosen"]
 
 
 def finish_rollout(
@@ -44,14 +46,15 @@ def finish_rollout(
     config: Config,
     device: torch.device,
 ) -> Rollout:
-    positions, actions, log_probs, values, rewards, dones = zip(*steps, strict=True)
+    positions, actions, log_probs, values, rewards, dones, beliefs = zip(*steps, strict=True)
     movers = np.stack([*(batch.to_move for batch in positions), last_movers])
     returns = seat_returns(
         np.stack(rewards), np.stack([*values, last_values]), movers, np.stack(dones),
         config.gamma, config.gae_lambda,
     )  # fmt: skip
     columns = (np.concatenate(column) for column in (actions, log_probs, values, returns))
-    return Rollout(Batch.join(*positions), *(torch.from_numpy(c).to(device) for c in columns))
+    taken, chances, guessed, actual = (torch.from_numpy(column).to(device) for column in columns)
+    return Rollout(Batch.join(*positions), taken, chances, guessed, actual, np.concatenate(beliefs))
 
 
 def seat_returns(

@@ -9,11 +9,15 @@ from pm_agents import Bot
 from pm_agents.bots import NetworkBot
 from pm_agents.network import Network
 from pm_agents.search import utilities
-from pm_env.core import Game
+from pm_env import Batch
+from pm_env.core import Game, reading_of
 from pm_env.envs import LEARNER
 from pm_env.jit import Actions, Flags, Floats, Ints, Rows, Vectors
 from pm_train.config import Config
 from pm_train.sb3 import SeatedVecEnv
+
+# One row in this many shows the learner only the cards played, as a view without `moves` does.
+_ROWS_PER_BLURRED = 6
 
 
 class SelfPlayVecEnv(SeatedVecEnv):
@@ -40,6 +44,14 @@ class SelfPlayVecEnv(SeatedVecEnv):
         self._deal(self.steps_before)
         self._worth = self._utilities()
         return self._observe()
+
+    def positions(self, blurred: bool) -> Batch:
+        """A copy of the rows as the learner is to see them."""
+        copies = self.batch.take()
+        if blurred:
+            rows = np.arange(0, self.num_envs, _ROWS_PER_BLURRED)
+            reading_of(self.game).forget_moves(self.game.constants, copies.states, rows)
+        return copies
 
     def advance(self, actions: Actions) -> tuple[Floats, Flags]:
         """Play legal actions. Returns rewards as (rows, seats), and which games ended."""

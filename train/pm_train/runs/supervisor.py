@@ -84,7 +84,7 @@ class Supervisor(BaseCallback):
                 self._bot_file().save(self._run.past_bot(progress.steps))
 
     def _bot_file(self, finished: bool = False) -> BotFile:
-        network = self.model.policy.actor.to_network()
+        network = self.model.policy.to_network()
         recipe = {"config": self._config.model_dump(mode="json"), "steps": self.progress.steps}
         if not finished:
             return BotFile(network, recipe)

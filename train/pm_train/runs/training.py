@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pm_agents import Bot, load
-from pm_agents.network import Network
+from pm_agents.network import HEADS, Network
 from pm_env import InputError
 from pm_env.core import Game
 from pm_env.envs import require_choices
@@ -98,5 +98,4 @@ def _starting_network(source: str | Bot, temperature: float, game: Game) -> Netw
         raise InputError(f"start_from: {bot.name} has no network that `pm-env train` made")
     bot.check(game)
     # Self-play would leave any other head behind the policy.
-    policy_only = network.architecture.model_copy(update={"value": [], "belief": [], "hidden": []})
-    return softened(Network(network.game, policy_only, network.tensors), temperature)
+    return softened(network.without(*HEADS, "critic"), temperature)

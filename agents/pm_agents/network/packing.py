@@ -1,0 +1,107 @@
+"""A network's tensors laid out for compiled code: one array of weights, and a plan of it."""
+
+from collections.abc import Mapping
+from math import prod
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, cast
+
+import numpy as np
+
+from pm_agents.network.architecture import MAX_LAYERS, Architecture
+from pm_agents.network.dense import aligned_zeros, line, padded, tiles
+from pm_env.core import Game
+from pm_env.jit import Floats, Int32s, Ints, Record, Sequences, Vector
+
+COMPILED_PARTS = ("trunk", "scorer", "clue_reader", "hand_reader", "critic")
+TRUNK, SCORER, CLUE_READER, HAND_READER, CRITIC = range(len(COMPILED_PARTS))
+# The vectors of `widest` floats that running a network takes.
+ROOMS = 5
+
+Layer = tuple[Floats, Floats]
+
+
+class Plan(Record):
+    """Each first layer reads whole vectors of the game, laid end to end. Widths are padded."""
+
+    tanh: bool
+    widest: int
+    # The lengths of the observation, of the beliefs, and of one opponent's summed clues.
+    observed: int
+    beliefs: int
+    summed: int
+    depths: Annotated[Int32s, len(COMPILED_PARTS)]
+    starts: Annotated[Int32s, len(COMPILED_PARTS), MAX_LAYERS]
+    inputs: Annotated[Int32s, len(COMPILED_PARTS), MAX_LAYERS]
+    outputs: Annotated[Int32s, len(COMPILED_PARTS), MAX_LAYERS]
+
+
+if TYPE_CHECKING:
+    Plans = list[Plan]
+else:
+    Plans = Any
+
+
+class Packed(NamedTuple):
+    plans: Plans
+    weights: Vector
+    widest: int
+    # The shape of the features of all the actions.
+    moves: tuple[int, int]
+
+    def rooms(self, threads: int) -> Sequences:
+        return aligned_zeros(threads * ROOMS * self.widest).reshape(threads, ROOMS, -1)
+
+    def features(self, threads: int) -> Sequences:
+        return np.empty((threads, *self.moves), np.float32)
+
+
+def layers_of(architecture: Architecture, tensors: Mapping[str, Floats], part: str) -> list[Layer]:
+    names = (f"{part}.{index}" for index in range(len(getattr(architecture, part)) - 1))
+    return [(tensors[f"{name}.weight"], tensors[f"{name}.bias"]) for name in names]
+
+
+def pack(game: Game, architecture: Architecture, tensors: Mapping[str, Floats]) -> Packed:
+    plans = np.zeros(1, Plan.dtype())
+    plan, pieces = Plan(plans), list[Floats]()
+    plan.tanh, plan.observed = architecture.activation == "tanh", game.observation.size
+    if architecture.hand_reader:
+        plan.beliefs, plan.summed = prod(game.belief_shape), architecture.clue_reader[-1]
+    for part, columns in enumerate(_columns_read(game, architecture, plan)):
+        layers = layers_of(architecture, tensors, COMPILED_PARTS[part])
+        plan.depths[part] = len(layers)
+        for depth, (weight, bias) in enumerate(layers):
+            spread = weight if depth else _spread(weight, columns)
+            plan.starts[part, depth] = sum(map(len, pieces))
+            plan.outputs[part, depth], plan.inputs[part, depth] = map(padded, spread.shape)
+            is_logit = part == SCORER and depth == len(layers) - 1
+            pieces.append((line if is_logit else tiles)(spread, bias))
+    written = plan.observed + max(game.hidden.size, plan.beliefs)
+    widest = max(written, game.clues.size, 2 * plan.beliefs, plan.inputs.max(), plan.outputs.max())
+    plan.widest = padded(widest)
+    weights = aligned_zeros(sum(map(len, pieces)))
+    np.concatenate(pieces, out=weights)
+    moves = game.action_count, padded(game.move_features.size + game.believed.size)
+    return Packed(cast(Plans, plans), weights, plan.widest, moves)
+
+
+def _columns_read(game: Game, architecture: Architecture, plan: Plan) -> list[Ints]:
+    """For each of COMPILED_PARTS, where its inputs lie."""
+    observed = game.observation.columns(architecture.observation)
+    described = game.move_features.columns(architecture.move_features)
+    believed = game.move_features.size + game.believed.columns(architecture.believed)
+
+    def observation_and(more: Ints) -> Ints:
+        return np.concatenate([observed, plan.observed + more])
+
+    return [
+        observation_and(np.arange(plan.beliefs)),
+        np.concatenate([described, believed]),
+        game.clues.columns(architecture.clues),
+        observation_and(np.arange((game.players - 1) * plan.summed)),
+        observation_and(game.hidden.columns(architecture.revealed)),
+    ]
+
+
+def _spread(weight: Floats, columns: Ints) -> Floats:
+    spread = np.zeros((len(weight), columns.max() + 1), np.float32)
+    spread[:, columns] = weight
+    return spread

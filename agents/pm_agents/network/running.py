@@ -1,0 +1,165 @@
+"""A packed network on one position, in compiled code. Inference and search both call it."""
+
+import math
+from typing import Protocol, cast
+
+import numpy as np
+
+from pm_agents.network.architecture import MOST_EVIDENCE
+from pm_agents.network.dense import dense, single
+from pm_agents.network.packing import CLUE_READER, CRITIC, HAND_READER, SCORER, TRUNK, Plan
+from pm_env.core import Constants, Modules, States
+from pm_env.jit import ActionList, Vector, Vectors, as_module, compiled
+
+# The vectors in a thread's room.
+_LEFT, _RIGHT, OUTPUTS, _SEEN, BELIEFS = range(5)
+
+
+class Running(Protocol):
+    """Each works on the mover of `states[0]`, and overwrites `room`, `past` and `features`."""
+
+    def believe(
+        self,
+        constants: Constants,
+        states: States,
+        plan: Plan,
+        weights: Vector,
+        room: Vectors,
+        past: States,
+    ) -> None:
+        """Write the beliefs in `room[BELIEFS]`."""  # fmt: skip
+
+    def score(
+        self,
+        constants: Constants,
+        states: States,
+        plan: Plan,
+        weights: Vector,
+        room: Vectors,
+        past: States,
+        features: Vectors,
+        legal: ActionList,
+        logits: Vector,
+    ) -> None:
+        """Write the logits of the legal actions. No hidden card is read."""  # fmt: skip
+
+    def judge(
+        self, constants: Constants, states: States, plan: Plan, weights: Vector, room: Vectors
+    ) -> None:
+        """Write the critic's values in `room[OUTPUTS]`."""
+
+
+@compiled
+def _cleared(values: Vector) -> Vector:
+    for index in range(len(values)):
+        values[index] = 0
+    return values
+
+
+@compiled
+def _activate(values: Vector, out: Vector, count: int, tanh: bool) -> None:
+    if tanh:
+        for index in range(count):
+            out[index] = math.tanh(values[index])
+    else:
+        for index in range(count):
+            out[index] = max(values[index], np.float32(0))
+
+
+@compiled
+def _layer(plan: Plan, weights: Vector, part: int, depth: int, values: Vector, out: Vector) -> None:
+    layer = weights[plan.starts[part, depth] :]
+    dense(layer, values, plan.inputs[part, depth], out, plan.outputs[part, depth])
+
+
+@compiled
+def _forward(plan: Plan, weights: Vector, part: int, values: Vector, out: Vector) -> None:
+    """Run `values`, which is overwritten, through a part's layers."""
+    for depth in range(plan.depths[part]):
+        if depth > 0:
+            _activate(out, values, plan.inputs[part, depth], plan.tanh)
+        _layer(plan, weights, part, depth, values, out)
+
+
+@compiled
+def _score_move(plan: Plan, weights: Vector, room: Vectors, described: Vector) -> np.float32:
+    left, right = room[_LEFT], room[_RIGHT]
+    context, last = room[OUTPUTS], plan.depths[SCORER] - 1
+    _layer(plan, weights, SCORER, 0, described, right)
+    for index in range(plan.outputs[SCORER, 0]):
+        right[index] += context[index]
+    for depth in range(1, last):
+        _activate(right, left, plan.inputs[SCORER, depth], plan.tanh)
+        _layer(plan, weights, SCORER, depth, left, right)
+    _activate(right, left, plan.inputs[SCORER, last], plan.tanh)
+    return single(weights[plan.starts[SCORER, last] :], left, plan.inputs[SCORER, last])
+
+
+def running(modules: Modules) -> Running:
+    encoder, move_encoder, reader = modules.encoder, modules.move_encoder, modules.reader
+
+    def believe(
+        constants: Constants, states: States, plan: Plan, weights: Vector, room: Vectors,
+        past: States,
+    ) -> None:  # fmt: skip
+        rules, state = constants[0], states[0]
+        left, right = room[_LEFT], room[_RIGHT]
+        seen, beliefs = _cleared(room[_SEEN]), room[BELIEFS]
+        reader.prior(rules, state, beliefs)
+        if not reader.remembers_cards(rules, state):
+            return
+        encoder.observe(rules, state, state.to_move, seen)
+        past[0] = states[0]
+        while True:
+            seat = reader.take_back(rules, past[0])
+            if seat < 0:
+                break
+            if seat != state.to_move:
+                reader.describe_clue(rules, past[0], _cleared(left))
+                _forward(plan, weights, CLUE_READER, left, right)
+                _activate(right, left, plan.summed, plan.tanh)
+                opponent = (seat - state.to_move) % rules.players - 1
+                sums = seen[plan.observed + opponent * plan.summed :]
+                for index in range(plan.summed):
+                    sums[index] += left[index]
+        _forward(plan, weights, HAND_READER, seen, right)
+        for index in range(plan.beliefs):
+            held = beliefs[index] * math.exp(min(max(right[index], -MOST_EVIDENCE), MOST_EVIDENCE))
+            beliefs[index] = held / (held + (1 - beliefs[index]))
+
+    reading = cast(Running, as_module(believe))
+
+    def score(
+        constants: Constants, states: States, plan: Plan, weights: Vector, room: Vectors,
+        past: States, features: Vectors, legal: ActionList, logits: Vector,
+    ) -> None:  # fmt: skip
+        rules, state, beliefs = constants[0], states[0], room[BELIEFS]
+        if plan.beliefs:
+            reading.believe(constants, states, plan, weights, room, past)
+        seen, context = _cleared(room[_SEEN]), room[OUTPUTS]
+        encoder.observe(rules, state, state.to_move, seen)
+        for index in range(plan.beliefs):
+            seen[plan.observed + index] = beliefs[index]
+        _forward(plan, weights, TRUNK, seen, context)
+        if plan.depths[SCORER] == 0:
+            for action in legal:
+                logits[action] = context[action]
+            return
+        for move in range(len(legal)):
+            _cleared(features[move])
+        move_encoder.describe_moves(rules, state, legal, features)
+        if plan.beliefs:
+            reader.describe_believed(rules, state, legal, beliefs, seen, features)
+        for move, action in enumerate(legal):
+            logits[action] = _score_move(plan, weights, room, features[move])
+
+    def judge(
+        constants: Constants, states: States, plan: Plan, weights: Vector, room: Vectors
+    ) -> None:
+        rules, state = constants[0], states[0]
+        seen, values = _cleared(room[_SEEN]), room[OUTPUTS]
+        encoder.observe(rules, state, state.to_move, seen)
+        encoder.reveal(rules, state, state.to_move, seen[plan.observed :])
+        _forward(plan, weights, CRITIC, seen, values)
+
+    return cast(Running, as_module(believe, score, judge))

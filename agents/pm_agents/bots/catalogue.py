@@ -12,7 +12,7 @@ from pm_agents.bots.baselines import Baseline
 from pm_agents.bots.bot import Bot
 from pm_agents.bots.champions import LEVELS, Champion
 from pm_agents.bots.imported import ImportedBot, import_named
-from pm_agents.bots.master import DEFAULT_BUDGET, MAX_BUDGET, Master
+from pm_agents.bots.master import MAX_BUDGET, Master
 from pm_agents.bots.onnx_bot import OnnxBot
 from pm_agents.bots.outside import (
     DEFAULT_TIMEOUT,
@@ -51,8 +51,7 @@ def load(
             function itself. "master:BOT" searches on top of that bot's policy, and "master@5000"
             or "master@5000:BOT" sets the budget.
         seed: makes the bot's random choices repeatable. A bot that is given as one keeps its own.
-        budget: for `master`, about how many moves it may simulate for one of its own. A search
-            that starts at all tries 16 deals, whatever the budget.
+        budget: for `master`, about how many moves it may simulate for one of its own.
         guide: for `master`, the bot whose policy it searches on top of.
         timeout: the seconds that a function of views or a program may take over a move.
     """
@@ -104,7 +103,7 @@ def _master(
 ) -> Bot:
     head, _, base = spec.partition(":")
     _, at, written_budget = head.partition("@")
-    wanted = budget if budget is not None else written_budget if at else DEFAULT_BUDGET
+    wanted = budget if budget is not None else written_budget if at else None
     require(guide is None or not base, "guide", f"{spec} already names one")
     loaded = load(base or "champion" if guide is None else guide, seed, timeout=timeout)
     if not isinstance(getattr(loaded, "bot", loaded), PolicyBot):
@@ -117,7 +116,8 @@ def _master(
         )
     name = spec if at or base else "master"
     name += "" if guide is None else f":{loaded.name}"
-    return Master(name, loaded, bounded("budget", wanted, 1, MAX_BUDGET), seed)
+    checked = None if wanted is None else bounded("budget", wanted, 1, MAX_BUDGET)
+    return Master(name, loaded, checked, seed)
 
 
 def _from_file(spec: str, seed: int | None) -> Bot:

@@ -4,20 +4,23 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pm_agents.bots.bot import Bot, Decisions
-from pm_agents.search import SearchResult, race
+from pm_agents.bots.bot import Bot, Decisions, read_turn
+from pm_agents.policies import Evaluator
+from pm_agents.search import SearchResult, appraise, race, reading_network
 from pm_env import Batch
-from pm_env.core import Game, generators, states
-from pm_env.jit import Actions, Generators, Rows
+from pm_env.core import Game, spawn, states
+from pm_env.io import Json
+from pm_env.jit import Actions, Generator, Generators, Rows
 
-DEFAULT_BUDGET = 20_000
+# A network that reads hands takes longer over each move, and needs fewer of them.
+DEFAULT_BUDGET, READER_BUDGET = 20_000, 5_000
 MAX_BUDGET = 10**9
 
 
 class Master(Bot):
     """The budget counts simulated moves, not time, so a seed gives the same play on any machine."""
 
-    def __init__(self, name: str, guide: Bot, budget: int, seed: int | None) -> None:
+    def __init__(self, name: str, guide: Bot, budget: int | None, seed: int | None) -> None:
         super().__init__(name, seed)
         self._guide, self._budget, self.trained_game = guide, budget, guide.trained_game
 
@@ -40,10 +43,42 @@ class Master(Bot):
         return Decisions(actions, chances)
 
     def searches(self, batch: Batch, rows: Rows, rngs: Generators) -> Iterator[SearchResult]:
-        evaluator = self._guide.evaluator(batch.game)
-        assert evaluator is not None
+        evaluator, budget = self._guidance(batch.game)
         for row in rows.tolist():
-            seed = int(rngs[row, 0])
-            rngs[row] = generators(seed, "next search", 1)[0]
             root = Batch.holding(batch.game, states.take(batch.states, np.array([row])))
-            yield race(root, evaluator, self._budget, seed)
+            yield race(root, evaluator, budget, _next_seed(rngs[row]))
+
+    def worth(self, view: Json) -> list[Json]:
+        """Every legal move, best first, as `{"move", "points", "error", "chance"}`.
+
+        `points` is the mover's lead over the others' mean when this game ends, and `error` the
+        standard error of its gap to the best move's. `chance` is that of winning the match.
+        Asking does not change what `act` does next.
+        """
+        game, state = read_turn(view)
+        seed = _next_seed(self._rng[0].copy())
+        found = appraise(Batch.holding(game, state), *self._guidance(game), seed)
+        moves = [
+            {
+                "move": game.notation.move_of(state, action),
+                "points": points,
+                "error": error,
+                "chance": chance,
+            }
+            for action, points, error, chance in zip(
+                *(each.tolist() for each in found), strict=True
+            )
+        ]
+        return sorted(moves, key=lambda move: -move["points"])
+
+    def _guidance(self, game: Game) -> tuple[Evaluator, int]:
+        evaluator = self._guide.evaluator(game)
+        assert evaluator is not None
+        default = READER_BUDGET if reading_network(evaluator) else DEFAULT_BUDGET
+        return evaluator, self._budget or default
+
+
+def _next_seed(rng: Generator) -> int:
+    drawn = np.empty((1, 1), np.uint64)
+    spawn(rng, drawn)
+    return int(drawn[0, 0])

@@ -1,6 +1,7 @@
 """Search on top of any policy: beliefs, playouts, endgames and reviews."""
 
-from pm_agents.search.racing import SearchResult, race
+from pm_agents.search.appraisal import appraise
+from pm_agents.search.racing import SearchResult, race, reading_network
 from pm_agents.search.review import CLOSER_LOOK, SUSPECTS, decisions_of, find_mistakes
 from pm_agents.search.utility import utilities
 
@@ -8,8 +9,10 @@ __all__ = [
     "CLOSER_LOOK",
     "SUSPECTS",
     "SearchResult",
+    "appraise",
     "decisions_of",
     "find_mistakes",
     "race",
+    "reading_network",
     "utilities",
 ]

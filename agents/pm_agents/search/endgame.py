@@ -1,5 +1,7 @@
 """Solving the last moves of a game exactly, by max-n search with every card known."""
 
+from typing import NamedTuple, Protocol, cast
+
 import numpy as np
 
 from pm_env import Batch
@@ -13,10 +15,13 @@ from pm_env.core import (
     states,
     win_share,
 )
-from pm_env.jit import Actions, Counts, Floats, Ints, Rows, compiled, kernel
+from pm_env.jit import ActionLists, Actions, Counts, Floats, Rows, as_module, compiled, kernel
 
 # Winning the match outweighs any margin.
 _WIN = 1e9
+# A larger tree is given up, and left to the policy. This many nodes take as long as a few of its
+# moves, so the solver is bounded by the budget under any rules.
+MOST_NODES = 2048
 
 
 def horizon(game: Game) -> int:
@@ -24,25 +29,36 @@ def horizon(game: Game) -> int:
     return game.players + 2
 
 
-class Solver:
-    """The room to solve one batch's rows in."""
+class Stack(NamedTuple):
+    """A row for each depth. Numba cannot cache a recursive function."""
 
-    def __init__(self, batch: Batch) -> None:
-        game, depth = batch.game, horizon(batch.game) + 1
-        self._solve_rows = _kernels(game).solve_rows
-        self._arguments = (
-            game.constants, batch.states, states.blank(game, depth),
-            np.empty((depth, game.action_count), np.int16), np.empty(depth, np.int64),
-            np.empty((depth, game.players)),
+    line: States
+    legal: ActionLists
+    untried: Counts
+    worth: Floats
+
+    @classmethod
+    def of(cls, game: Game) -> "Stack":
+        depth = horizon(game) + 1
+        return cls(
+            states.blank(game, depth), np.empty((depth, game.action_count), np.int16),
+            np.empty(depth, np.int64), np.empty((depth, game.players)),
         )  # fmt: skip
 
-    def solve(self, rows: Rows) -> tuple[Actions, int]:
-        """The best action in each row, if every later mover also does what is best for itself.
 
-        A row with more than `horizon` moves left gets -1. The others are counted.
+def solve(batch: Batch, rows: Rows, stack: Stack) -> Actions:
+    """`Solving.solve` for each row."""
+    actions, game = np.empty(len(rows), np.int64), batch.game
+    _kernels(game).solve_rows(game.constants, batch.states, rows, *stack, actions)
+    return actions
+
+
+class Solving(Protocol):
+    def solve(self, constants: Constants, states: States, stack: Stack) -> int:
+        """The best action in `states[0]`, if every later mover also does what is best for itself.
+
+        It is -1 if more than `horizon` moves are left, or more than MOST_NODES positions.
         """
-        actions = np.empty(len(rows), np.int64)
-        return actions, self._solve_rows(*self._arguments, rows, actions)
 
 
 @compiled
@@ -56,51 +72,61 @@ def _rate_ending(state: MatchState, points: Floats) -> None:
         points[seat] += _WIN * won - total / players
 
 
+def solving(modules: Modules) -> Solving:
+    engine = modules.engine
+
+    def solve(constants: Constants, states: States, stack: Stack) -> int:
+        rules, (line, legal, untried, worth) = constants[0], stack
+        if engine.moves_left(rules, states[0]) >= len(line):
+            return -1
+        line[0], depth, nodes, best = states[0], 0, 0, -1
+        untried[0] = engine.legal_actions(rules, line[0], legal[0])
+        worth[0] = -np.inf
+        while depth > 0 or untried[0] > 0:
+            if untried[depth] > 0:
+                if nodes == MOST_NODES:
+                    return -1
+                untried[depth] -= 1
+                line[depth + 1] = line[depth]
+                depth, nodes = depth + 1, nodes + 1
+                state = line[depth]
+                if not engine.play(rules, state, legal[depth - 1, untried[depth - 1]]):
+                    untried[depth] = engine.legal_actions(rules, state, legal[depth])
+                    worth[depth] = -np.inf
+                    continue
+                for seat in range(rules.players):
+                    worth[depth, seat] = engine.score(rules, state, seat)
+                _rate_ending(state, worth[depth])
+            depth -= 1
+            mover = line[depth].to_move
+            if worth[depth + 1, mover] >= worth[depth, mover]:
+                for seat in range(rules.players):
+                    worth[depth, seat] = worth[depth + 1, seat]
+                if depth == 0:
+                    best = legal[0, untried[0]]
+        return best
+
+    return cast(Solving, as_module(solve))
+
+
 class _Kernels:
     def __init__(self, modules: Modules) -> None:
-        engine = modules.engine
+        solver = solving(modules)
 
         @kernel
         def solve_rows(
             constants: Constants,
             states: States,
+            rows: Rows,
             line: States,
-            legal: Ints,
+            legal: ActionLists,
             untried: Counts,
             worth: Floats,
-            rows: Rows,
             out: Actions,
-        ) -> int:
-            """Depth first, with its own stack: Numba cannot cache a recursive function."""
-            rules, solved = constants[0], 0
+        ) -> None:
+            stack = Stack(line, legal, untried, worth)
             for place, row in enumerate(rows):
-                out[place] = -1
-                if engine.moves_left(rules, states[row]) >= len(line):
-                    continue
-                line[0], depth, solved = states[row], 0, solved + 1
-                untried[0] = engine.legal_actions(rules, line[0], legal[0])
-                worth[0] = -np.inf
-                while depth > 0 or untried[0] > 0:
-                    if untried[depth] > 0:
-                        untried[depth] -= 1
-                        line[depth + 1] = line[depth]
-                        depth += 1
-                        state = line[depth]
-                        if not engine.play(rules, state, legal[depth - 1, untried[depth - 1]]):
-                            untried[depth] = engine.legal_actions(rules, state, legal[depth])
-                            worth[depth] = -np.inf
-                            continue
-                        for seat in range(rules.players):
-                            worth[depth, seat] = engine.score(rules, state, seat)
-                        _rate_ending(state, worth[depth])
-                    depth -= 1
-                    mover = line[depth].to_move
-                    if worth[depth + 1, mover] >= worth[depth, mover]:
-                        for seat in range(rules.players):
-                            worth[depth, seat] = worth[depth + 1, seat]
-                        if depth == 0:
-                            out[place] = legal[0, untried[0]]
-            return solved
+                out[place] = solver.solve(constants, states[row:], stack)
 
         self.solve_rows = solve_rows
 

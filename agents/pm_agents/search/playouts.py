@@ -18,15 +18,15 @@ def try_actions(dealt: Batch, actions: Sequence[int] | Ints, rows: Rows | None =
     return copies
 
 
-def play_out(batch: Batch, evaluator: Evaluator) -> Batch:
-    """Finish every game, with the policy's best move until the end is near enough to solve."""
-    solver = endgame.Solver(batch)
-    while len(rows := batch.playing()):
-        actions, solved = solver.solve(rows)
-        if not solved:
-            actions = evaluator.ask(batch, rows).actions()
-        elif solved < len(rows):
-            unsolved = actions < 0
+def play_out(batch: Batch, evaluator: Evaluator, longest: float = np.inf) -> Batch:
+    """Finish every game, with the policy's best move until the end is near enough to solve.
+
+    A row that has played `longest` moves is left unfinished.
+    """
+    stack = endgame.Stack.of(batch.game)
+    while len(rows := np.flatnonzero(~batch.finished & (batch.moves_played < longest))):
+        actions = endgame.solve(batch, rows, stack)
+        if (unsolved := actions < 0).any():
             actions[unsolved] = evaluator.ask(batch, rows[unsolved]).actions()
         batch.play(actions, rows)
     return batch

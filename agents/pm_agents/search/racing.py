@@ -1,39 +1,32 @@
-"""`master`'s search: a policy's likeliest moves, raced against each other on the same redeals.
-
-It is perfect-information Monte Carlo with common random numbers. A move's worth has a normal prior
-from the policy, and a move leaves the race once its expected improvement is negligible.
-"""
+"""`master`'s search: perfect-information Monte Carlo, as a race between the likeliest moves."""
 
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
 
+from pm_agents.network import Network
 from pm_agents.policies import Evaluator
+from pm_agents.search import compiled_search, selection
 from pm_agents.search.beliefs import infer
+from pm_agents.search.compiled_search import NO_CUT, WIN_WEIGHT
 from pm_agents.search.playouts import play_out, try_actions
+from pm_agents.search.selection import (
+    LARGEST_LOGIT,
+    MOST_CANDIDATES,
+    MOST_DEALS,
+    WORTH_OF_LOGIT,
+    Race,
+    Races,
+    new_race,
+)
 from pm_agents.search.utility import utilities
 from pm_env import Batch
-from pm_env.core import ONLY_ROW, generators, states
-from pm_env.jit import Actions, Floats, Ints
+from pm_env.core import ONLY_ROW, Constants, Modules, States, per_game, states
+from pm_env.jit import ActionList, Actions, Floats, Ints, Vector, kernel
 
-_WIN_WEIGHT = 0.75
-_MOST_CANDIDATES = 6
-_FIRST_DEALS = 16
-_MOST_DEALS_PER_ROUND = 256
-# One redeal is made for this many simulated moves of the budget.
-_BUDGET_PER_REDEAL, _MOST_REDEALS = 20, 20_000
-# Before any playout, a move is believed to be worth this much utility for each unit of its log
-# probability. The doubt about that grows as the game nears its end, where the policy's errors
-# cost most. Both were fitted to long playouts of Plus & Minus positions.
-_WORTH_OF_LOG_PROBABILITY = 0.007
-_LATE_DOUBT, _DOUBT_TIMES_TURNS = 0.06, 0.2
-# How far a policy may misjudge a move early in a game. Once the cards of Number Stacks are known, a
-# playout sees far ahead, and a network only a few cards.
-_EARLY_DOUBT, _EARLY_DOUBT_BY_GAME = 0.02, {"stacks": 0.2}
-# A move leaves the race when the utility to be expected from it falls below this, times the moves
-# in a playout, over the root of the budget.
-_NEGLIGIBLE, _LONG_PLAYOUT = 0.05, 20
+# Without beliefs, one redeal is weighed for this many simulated moves of the budget.
+_BUDGET_PER_REDEAL = 20
 
 
 class SearchResult(NamedTuple):
@@ -42,6 +35,8 @@ class SearchResult(NamedTuple):
     actions: Actions
     worth: Annotated[Floats, "(legal actions,)"]
     variance: Annotated[Floats, "(legal actions,)"]
+    # The moves that were simulated.
+    spent: int = 0
 
     @property
     def best(self) -> int:
@@ -56,71 +51,90 @@ class SearchResult(NamedTuple):
         return chances
 
 
+def reading_network(evaluator: Evaluator) -> Network | None:
+    """The policy, if it is a network of ours that has beliefs of its own."""
+    policy = evaluator.policy
+    return policy if isinstance(policy, Network) and policy.architecture.hand_reader else None
+
+
 def race(root: Batch, evaluator: Evaluator, budget: int, seed: int) -> SearchResult:
-    """Search the one row of `root`, in about `budget` simulated moves."""
-    game, seat = root.game, int(root.to_move[0])
+    """Search the one row of `root`, in about `budget` simulated moves at most."""
+    game, policy = evaluator.game, evaluator.policy
     actions = np.array(states.legal_actions(game, root.states))
     if len(actions) == 1:
         return SearchResult(actions, np.zeros(1), np.ones(1))
-    with np.errstate(divide="ignore"):
-        chances = evaluator.ask(root, ONLY_ROW).chances()[0, actions]
-        prior = _WORTH_OF_LOG_PROBABILITY * np.log(chances)
-    racing: Ints = np.argsort(-prior, kind="stable")[:_MOST_CANDIDATES]
+    races = new_race(game, budget)
+    if isinstance(policy, Network) and (reading_network(evaluator) or not game.modules.retracer):
+        logits = compiled_search.search(game, root.states, policy, races, seed)
+    else:
+        logits = _search_in_batches(root, evaluator, races, seed)
+    return _result(Race(races), actions, logits)
 
-    # One playout shows how long the rest of the game is, and so what searching is worth.
-    trial = Batch.holding(
-        game, states.redeals(game, root.states, seat, generators(seed, "trial", 1))
-    )
-    length = int(play_out(try_actions(trial, actions[racing[:1]]), evaluator).moves_played[0])
-    late_doubt = min(_DOUBT_TIMES_TURNS * game.players / length, _LATE_DOUBT)
-    doubt = max(_EARLY_DOUBT_BY_GAME.get(game.name, _EARLY_DOUBT), late_doubt)
-    negligible = _NEGLIGIBLE * min(length, _LONG_PLAYOUT) / budget**0.5
-    worth, variance = prior.copy(), np.full(len(actions), doubt**2)
-    racing = _contenders(racing, worth, variance, negligible)
-    if len(racing) == 1:
-        return SearchResult(actions, worth, variance)
 
-    count = min(max(_FIRST_DEALS, budget // _BUDGET_PER_REDEAL), _MOST_REDEALS)
+def _search_in_batches(root: Batch, evaluator: Evaluator, races: Races, seed: int) -> Vector:
+    """The same race for any policy, which is asked about a whole round of playouts at once."""
+    game, race, seat = root.game, Race(races), int(root.to_move[0])
+    answer = evaluator.ask(root, ONLY_ROW)
+    logits: Vector = answer.logits[0]
+    legal = answer.legal[0, 1 : 1 + answer.legal[0, 0]]
+    if not _kernels(game).start(game.constants, root.states, races, legal, logits):
+        return logits
+    count = min(max(2, race.budget // _BUDGET_PER_REDEAL), MOST_DEALS)
     belief = infer(root, evaluator, count, seed)
-    results, spent, deals = np.empty((0, len(racing))), belief.cost, _FIRST_DEALS
-    while len(racing) > 1 and deals > 0 and len(results) < belief.deals.size:
-        rows = np.arange(len(results), min(len(results) + deals, belief.deals.size))
-        ended = play_out(try_actions(belief.deals, actions[racing], rows), evaluator)
-        outcomes = utilities(ended, _WIN_WEIGHT)[:, seat]
-        results = np.concatenate([results, outcomes.reshape(len(rows), -1)])
-        weights = belief.weights(len(results))
-        worth[racing], variance[racing] = _estimate(prior[racing], doubt, results, weights)
-        kept = np.isin(racing, _contenders(racing, worth, variance, negligible))
-        racing, results = racing[kept], results[:, kept]
+    race.spent, results = belief.cost, np.zeros((belief.deals.size, MOST_CANDIDATES))
+    while len(rows := np.arange(race.deals, belief.deals.size)[: _next_round(races)]):
+        racing = _still_racing(race)
+        tried = try_actions(belief.deals, race.actions[racing], rows)
+        # If playouts turn out longer than expected, the budget still holds.
+        play_out(tried, evaluator, min(race.longest, 2 * (race.budget - race.spent) / tried.size))
+        results[rows[:, None], racing] = utilities(tried, WIN_WEIGHT)[:, seat].reshape(
+            len(rows), -1
+        )
+        weights = belief.weights(race.deals + len(rows))
+        _finish_round(races, len(rows), int(tried.moves_played.sum()), results, weights)
+    return logits
 
-        spent += int(ended.moves_played.sum())
-        affordable = (budget - spent) / (ended.moves_played.mean() * len(racing))
-        deals = min(len(results) // 2, _MOST_DEALS_PER_ROUND, int(affordable))
+
+def _still_racing(race: Race) -> Ints:
+    return np.flatnonzero(race.racing >> np.arange(race.count) & 1)
+
+
+def _result(race: Race, actions: Actions, logits: Vector) -> SearchResult:
+    held = logits[actions].astype(np.float64).clip(-LARGEST_LOGIT, LARGEST_LOGIT)
+    worth, variance = WORTH_OF_LOGIT * (held - held.max()), np.full(len(actions), race.doubt**2)
+    places = actions.searchsorted(race.actions[: race.count])
+    worth[places], variance[places] = race.worth[: race.count], race.variance[: race.count]
     # The race's winner stands, whatever was believed of the moves that dropped out earlier.
-    beaten = np.setdiff1d(np.arange(len(actions)), racing)
-    worth[beaten] = np.minimum(worth[beaten], worth[racing].max() - np.sqrt(variance[beaten]))
-    return SearchResult(actions, worth, variance)
+    beaten = np.ones(len(actions), np.bool_)
+    beaten[places[_still_racing(race)]] = False
+    worth[beaten] = np.minimum(worth[beaten], worth[~beaten].max() - np.sqrt(variance[beaten]))
+    return SearchResult(actions, worth, variance, race.spent)
 
 
-def _contenders(racing: Ints, worth: Floats, variance: Floats, negligible: float) -> Ints:
-    """The leader, and the moves whose expected improvement on it is worth more playouts."""
-    leader = racing[worth[racing].argmax()]
-    error = np.sqrt(variance[racing] + variance[leader])
-    gap = np.minimum((worth[leader] - worth[racing]) / error, 10)
-    improvement = error * (np.exp(-(gap**2) / 2) / np.sqrt(2 * np.pi) - gap * ndtr(-gap))
-    kept: Ints = racing[(racing == leader) | (improvement > negligible)]
-    return kept
+@kernel
+def _next_round(races: Races) -> int:
+    return selection.next_round(races[0])
 
 
-def _estimate(
-    prior: Floats, doubt: float, results: Floats, weights: Floats
-) -> tuple[Floats, Floats]:
-    """Combine the prior with playout results, one row a deal. Only differences matter."""
-    shares, moves = weights / weights.sum(), results.shape[1]
-    deals = 1 / (shares @ shares)
-    relative = results - results.mean(axis=1, keepdims=True)
-    means = shares @ relative
-    # The floor keeps a few equal results from passing for certainty.
-    noise = (shares @ (relative - means) ** 2 * moves / (moves - 1) + 1 / deals) / deals
-    trust = doubt**2 / (doubt**2 + noise)
-    return prior + trust * (means - prior + prior.mean()), trust * noise
+@kernel
+def _finish_round(races: Races, deals: int, spent: int, results: Floats, weights: Floats) -> None:
+    selection.finish_round(races[0], deals, spent, results, weights)
+
+
+class _Kernels:
+    def __init__(self, modules: Modules) -> None:
+        engine = modules.engine
+
+        @kernel
+        def start(
+            constants: Constants, root: States, races: Races, legal: ActionList, logits: Vector
+        ) -> int:
+            rules = constants[0]
+            moves_left = engine.moves_left(rules, root[0])
+            selection.start(races[0], legal, logits, rules.players, moves_left, NO_CUT)
+            return selection.next_round(races[0])
+
+        self.start = start
+
+
+_kernels = per_game(_Kernels)

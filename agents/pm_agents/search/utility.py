@@ -4,32 +4,80 @@ Training and search both stop at the end of a game, and both need to know what t
 the match: ten points matter little when far ahead, and a great deal when level in the last game.
 """
 
+import math
+from typing import Annotated, NamedTuple
+
 import numpy as np
 
 from pm_env import Batch
-from pm_env.core import Game, margins, win_shares
-from pm_env.jit import Floats, Ints
+from pm_env.core import MatchState, States, win_share
+from pm_env.jit import Flags, Floats, Ints, Points, compiled, kernel
 
 # At level totals in the first game of five, this makes a point worth the same in both terms.
 _WIN_SCALE = 4.0
 
 
-def win_chances(game: Game, totals: Ints, games_left: Floats) -> Floats:
-    """Each seat's rough chance of the match, among equals. With no game left it is exact."""
-    spread = game.score_spread / 2 * np.sqrt(np.maximum(games_left, 1e-3))
-    weights = np.exp((totals - totals.max(axis=1, keepdims=True)) / spread[:, None])
-    chances = weights / weights.sum(axis=1, keepdims=True)
-    return np.where(games_left[:, None] > 0, chances, win_shares(totals))
+class Standings(NamedTuple):
+    """Where a row is not finished, its present scores stand in for its result."""
+
+    chances: Annotated[Floats, "(rows, players): the rough chance of the match, among equals"]
+    margins: Annotated[Floats, "(rows, players): this game's points, less the others' mean"]
+
+
+@compiled
+def match_chance(state: MatchState, points: Ints, ended: bool, spread: float, seat: int) -> float:
+    """A softmax of the totals, which sharpens as the games run out, and is exact at the end."""
+    if ended and state.games_left == 0:
+        return win_share(state.totals, len(points), seat)
+    pending = 0 if ended else 1
+    scale, odds = spread / 2 * math.sqrt(state.games_left + pending / 2), 0.0
+    for other in range(len(points)):
+        lead = state.totals[other] - state.totals[seat] + pending * (points[other] - points[seat])
+        odds += math.exp(lead / scale)
+    return 1 / odds
+
+
+@compiled
+def margin(points: Ints, seat: int) -> float:
+    lead = 0.0
+    for other in range(len(points)):
+        lead += points[seat] - points[other]
+    return lead / (len(points) - 1)
+
+
+@compiled
+def utility(
+    state: MatchState, points: Ints, ended: bool, spread: float, win_weight: float, seat: int
+) -> float:
+    """A blend of the chance of the match with this game's margin."""
+    chance = match_chance(state, points, ended, spread, seat)
+    return win_weight * _WIN_SCALE * chance + (1 - win_weight) * margin(points, seat) / spread
+
+
+@kernel
+def _rate(
+    states: States, points: Points, ended: Flags, spread: float, win_weight: float, out: Floats
+) -> None:
+    for row in range(len(states)):
+        state, scores = states[row], points[row]
+        for seat in range(len(scores)):
+            out[0, row, seat] = match_chance(state, scores, ended[row], spread, seat)
+            out[1, row, seat] = margin(scores, seat)
+            out[2, row, seat] = utility(state, scores, ended[row], spread, win_weight, seat)
+
+
+def _rated(batch: Batch, win_weight: float) -> Floats:
+    game = batch.game
+    out = np.empty((3, batch.size, game.players))
+    _rate(batch.states, batch.scores(), batch.finished, float(game.score_spread), win_weight, out)
+    return out
+
+
+def standings(batch: Batch) -> Standings:
+    return Standings(*_rated(batch, 0.0)[:2])
 
 
 def utilities(batch: Batch, win_weight: float) -> Floats:
-    """A blend of the chance of the match with this game's margin, as (rows, players).
-
-    Where a row is not finished, its present scores stand in for its result.
-    """
-    game, points, playing = batch.game, batch.scores(), ~batch.finished
-    totals = batch.totals() + points * playing[:, None]
-    chances = win_chances(game, totals, batch.games_left + 0.5 * playing)
-    margin = margins(points) / game.score_spread
-    blend: Floats = win_weight * _WIN_SCALE * chances + (1 - win_weight) * margin
-    return blend
+    """Each seat's `utility`, as (rows, players)."""
+    blends: Floats = _rated(batch, float(win_weight))[2]
+    return blends

@@ -1,0 +1,58 @@
+"""What every legal move is worth, from playing each one out on the same redeals."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from pm_agents.policies import Evaluator
+from pm_agents.search.beliefs import Belief, infer
+from pm_agents.search.playouts import play_out, try_actions
+from pm_agents.search.racing import reading_network
+from pm_agents.search.redeals import believed_deals
+from pm_agents.search.utility import standings
+from pm_env import Batch
+from pm_env.core import states
+from pm_env.jit import Actions, Floats
+
+# Whatever the budget, since fewer would give no standard error to speak of.
+LEAST_DEALS = 8
+_MOST_DEALS = 4096
+# Playouts are cut short to fit the budget, but not to less than this.
+_SHORTEST_CUT = 64
+# Without beliefs, this many redeals are weighed for each one that is played.
+_WEIGHED_PER_DEAL = 8
+
+
+class Appraisal(NamedTuple):
+    actions: Actions
+    points: Annotated[Floats, "(legal actions,): the mover's margin at the end of this game"]
+    errors: Annotated[Floats, "(legal actions,): the standard error of its gap to the best"]
+    chances: Annotated[Floats, "(legal actions,): the mover's chance of the match"]
+
+
+def appraise(root: Batch, evaluator: Evaluator, budget: int, seed: int) -> Appraisal:
+    """For the one row of `root`, in about `budget` simulated moves."""
+    actions, seat = np.array(states.legal_actions(root.game, root.states)), int(root.to_move[0])
+    longest = max(budget // (LEAST_DEALS * len(actions)), _SHORTEST_CUT)
+    trial = try_actions(_redeals(root, evaluator, 1, seed).deals, actions, np.zeros(1, np.int64))
+    cost = play_out(trial, evaluator, longest).moves_played.sum()
+    wanted = min(max(int(budget // cost) - 1, LEAST_DEALS), _MOST_DEALS)
+
+    belief = _redeals(root, evaluator, wanted, seed)
+    deals = min(wanted, belief.deals.size)
+    ended = play_out(try_actions(belief.deals, actions, np.arange(deals)), evaluator, longest)
+    chances, margins = (each[:, seat].reshape(deals, -1) for each in standings(ended))
+    shares = belief.weights(deals) / belief.weights(deals).sum()
+    points = shares @ margins
+    gaps = margins - margins[:, [points.argmax()]]
+    errors = np.sqrt(shares**2 @ (gaps - shares @ gaps) ** 2 * deals / max(deals - 1, 1))
+    return Appraisal(actions, points, errors, shares @ chances)
+
+
+def _redeals(root: Batch, evaluator: Evaluator, count: int, seed: int) -> Belief:
+    network = reading_network(evaluator)
+    if network is None:
+        return infer(root, evaluator, count * _WEIGHED_PER_DEAL, seed)
+    beliefs = network.estimates(root.inputs(game=evaluator.game))["hands"]
+    deals = believed_deals(root, beliefs, count, np.array([seed], np.uint64))
+    return Belief(deals, np.ones(count), np.ones(count), 0)

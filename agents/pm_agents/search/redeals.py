@@ -1,0 +1,91 @@
+"""Determinization from a network's beliefs: redeals in which each holding is as likely as believed.
+
+Metropolis swaps sample the deals of greatest entropy under some odds for each holding. Herding
+(Welling, 2009) keeps nudging those odds, so that the deals so far match the beliefs.
+"""
+
+from typing import Protocol, cast
+
+import numpy as np
+
+from pm_env import Batch
+from pm_env.core import Constants, Modules, States, per_game, states
+from pm_env.jit import Floats, Generator, Vectors, as_module, kernel
+
+# The vectors, as long as the beliefs, that a chain of deals keeps.
+VECTORS = 3
+BELIEFS, _ODDS, _HELD = range(VECTORS)
+
+_BURN_IN, _SWEEPS_PER_DEAL = 200, 4
+_NUDGE = 0.05
+_MOST_ODDS = 1e6
+
+
+class Dealing(Protocol):
+    """The chain's deal is `states[0]`. Without beliefs, every deal is as likely as another."""
+
+    def first_deal(self, constants: Constants, states: States, chain: Vectors) -> None:
+        """Start from `chain[BELIEFS]`, and from nothing that the mover cannot see."""
+
+    def next_deal(self, constants: Constants, states: States, chain: Vectors, sweeps: int) -> None:
+        """Move on by so many sweeps, or with 0, far enough for a fresh deal."""
+
+
+def dealing(modules: Modules) -> Dealing:
+    engine, reader = modules.engine, modules.reader
+
+    def next_deal(constants: Constants, states: States, chain: Vectors, sweeps: int) -> None:
+        rules, state = constants[0], states[0]
+        beliefs, odds, held = chain[BELIEFS], chain[_ODDS], chain[_HELD]
+        if len(beliefs) == 0:
+            engine.redeal(rules, state, state.to_move)
+            return
+        for _ in range(sweeps or _SWEEPS_PER_DEAL):
+            reader.exchange(rules, state, odds)
+            reader.holdings(rules, state, held)
+            for index in range(len(odds)):
+                nudged = odds[index] * (1 + _NUDGE * (beliefs[index] - held[index]))
+                odds[index] = min(max(nudged, 1 / _MOST_ODDS), _MOST_ODDS)
+
+    moving = cast(Dealing, as_module(next_deal))
+
+    def first_deal(constants: Constants, states: States, chain: Vectors) -> None:
+        rules, state = constants[0], states[0]
+        beliefs, odds = chain[BELIEFS], chain[_ODDS]
+        engine.redeal(rules, state, state.to_move)
+        if len(beliefs):
+            reader.prior(rules, state, odds)
+            for index in range(len(odds)):
+                belief, prior = float(beliefs[index]), float(odds[index])
+                more, less = belief * (1 - prior), prior * (1 - belief)
+                odds[index] = (more + 1 / _MOST_ODDS) / (less + 1 / _MOST_ODDS)
+            moving.next_deal(constants, states, chain, _BURN_IN)
+
+    return cast(Dealing, as_module(first_deal, next_deal))
+
+
+def believed_deals(root: Batch, beliefs: Floats, count: int, rng: Generator) -> Batch:
+    """Redeals of a batch of one, for its mover."""
+    game, chain = root.game, np.zeros((VECTORS, beliefs.size), np.float32)
+    chain[BELIEFS] = beliefs.ravel()
+    dealt = states.take(root.states, np.zeros(count + 1, np.int64))
+    dealt["rng"] = rng
+    _kernels(game).deal(game.constants, dealt, chain)
+    return Batch.holding(game, dealt[1:])
+
+
+class _Kernels:
+    def __init__(self, modules: Modules) -> None:
+        dealer = dealing(modules)
+
+        @kernel
+        def deal(constants: Constants, states: States, chain: Vectors) -> None:
+            dealer.first_deal(constants, states, chain)
+            for row in range(1, len(states)):
+                dealer.next_deal(constants, states, chain, 0)
+                states[row] = states[0]
+
+        self.deal = deal
+
+
+_kernels = per_game(_Kernels)

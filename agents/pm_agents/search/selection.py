@@ -1,0 +1,172 @@
+"""The race between a policy's likeliest moves: who starts, who stays, and how long it runs.
+
+It is Bayesian ranking and selection with common random numbers. A move's worth has a normal prior
+from the policy, and a move leaves the race once its expected improvement is negligible.
+"""
+
+import math
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+import numpy as np
+
+from pm_env.core import Game
+from pm_env.jit import ActionList, Float64s, Floats, Int32s, Record, Vector, compiled
+
+MOST_CANDIDATES = 6
+MOST_DEALS = 20_000
+# Before any playout, a move is believed to be worth this much utility for each unit of its logit.
+# The doubt about that grows as the game nears its end, where the policy's errors cost most. Both
+# were fitted to long playouts of Plus & Minus positions.
+WORTH_OF_LOGIT = 0.007
+LARGEST_LOGIT = 1e30
+_LATE_DOUBT, _DOUBT_TIMES_TURNS = 0.06, 0.2
+# How far a policy may misjudge a move early in a game. Once the cards of Number Stacks are known, a
+# playout sees far ahead, and a network only a few cards.
+_EARLY_DOUBT, _EARLY_DOUBT_BY_GAME = 0.02, {"stacks": 0.2}
+# A move leaves the race when the utility to be expected from it falls below this, times the moves
+# in a playout, over the root of the budget.
+_NEGLIGIBLE, _LONG_PLAYOUT = 0.05, 20
+_FIRST_DEALS, _MOST_DEALS_PER_ROUND = 16, 256
+# Playouts are cut short so that the first round fits the budget, but not to less than this.
+_SHORTEST_CUT = 64
+
+
+class Race(Record):
+    budget: int
+    spent: int
+    doubt: Annotated[float, np.float64]
+    negligible: Annotated[float, np.float64]
+    # A playout's most moves, and its expected cost.
+    longest: int
+    cost: Annotated[float, np.float64]
+    deals: int
+    # The candidates, likeliest first. A bit of `racing` is set for each one that is still in.
+    count: int
+    racing: int
+    actions: Annotated[Int32s, MOST_CANDIDATES]
+    prior: Annotated[Float64s, MOST_CANDIDATES]
+    worth: Annotated[Float64s, MOST_CANDIDATES]
+    variance: Annotated[Float64s, MOST_CANDIDATES]
+
+
+if TYPE_CHECKING:
+    Races = list[Race]
+else:
+    Races = Any
+
+
+def new_race(game: Game, budget: int) -> Races:
+    races = np.zeros(1, Race.dtype())
+    races["budget"], races["doubt"] = budget, _EARLY_DOUBT_BY_GAME.get(game.name, _EARLY_DOUBT)
+    return cast(Races, races)
+
+
+@compiled
+def is_racing(race: Race, candidate: int) -> bool:
+    return (race.racing >> candidate) & 1 == 1
+
+
+@compiled
+def contenders(race: Race) -> int:
+    count = 0
+    for candidate in range(race.count):
+        count += is_racing(race, candidate)
+    return count
+
+
+@compiled
+def leader(race: Race) -> int:
+    best = -1
+    for candidate in range(race.count):
+        if is_racing(race, candidate) and (best < 0 or race.worth[candidate] > race.worth[best]):
+            best = candidate
+    return best
+
+
+@compiled
+def start(
+    race: Race, legal: ActionList, logits: Vector, players: int, moves_left: int, cut: int
+) -> None:
+    """Pick the candidates. Playouts will be judged after `cut` moves, if the game lasts."""
+    for action in legal:
+        prior = WORTH_OF_LOGIT * min(max(float(logits[action]), -LARGEST_LOGIT), LARGEST_LOGIT)
+        place, race.count = race.count, min(race.count + 1, MOST_CANDIDATES)
+        while place > 0 and race.prior[place - 1] < prior:
+            if place < MOST_CANDIDATES:
+                race.prior[place] = race.prior[place - 1]
+                race.actions[place] = race.actions[place - 1]
+            place -= 1
+        if place < MOST_CANDIDATES:
+            race.prior[place], race.actions[place] = prior, action
+    race.doubt = max(race.doubt, min(_DOUBT_TIMES_TURNS * players / moves_left, _LATE_DOUBT))
+    for candidate in range(race.count - 1, -1, -1):
+        race.prior[candidate] -= race.prior[0]
+        race.worth[candidate], race.variance[candidate] = race.prior[candidate], race.doubt**2
+    length = min(moves_left, cut)
+    race.negligible = _NEGLIGIBLE * min(length, _LONG_PLAYOUT) / math.sqrt(race.budget)
+    race.racing = (1 << race.count) - 1
+    _drop_stragglers(race)
+    affordable = race.budget // (_FIRST_DEALS * contenders(race))
+    race.longest = min(cut, max(affordable, _SHORTEST_CUT))
+    race.cost = min(length, race.longest)
+
+
+@compiled
+def next_round(race: Race) -> int:
+    """The deals to play next, which are none once the race is over."""
+    if contenders(race) < 2:
+        return 0
+    wanted = min(race.deals // 2, _MOST_DEALS_PER_ROUND) if race.deals else _FIRST_DEALS
+    affordable = int((race.budget - race.spent) / (race.cost * contenders(race)))
+    return max(0, min(wanted, affordable, MOST_DEALS - race.deals))
+
+
+@compiled
+def finish_round(race: Race, deals: int, spent: int, results: Floats, weights: Floats) -> None:
+    """Weigh the prior against all results so far: a row a deal, and a column a candidate."""
+    moves = contenders(race)
+    race.deals, race.spent, race.cost = (
+        race.deals + deals,
+        race.spent + spent,
+        spent / deals / moves,
+    )
+    total = squares = level = 0.0
+    for deal in range(race.deals):
+        total, squares = total + weights[deal], squares + weights[deal] ** 2
+        # Only differences matter, so each deal's results are centred.
+        mean = 0.0
+        for candidate in range(race.count):
+            mean += results[deal, candidate] / moves if is_racing(race, candidate) else 0.0
+        for candidate in range(race.count):
+            results[deal, candidate] -= mean
+    for candidate in range(race.count):
+        level += race.prior[candidate] / moves if is_racing(race, candidate) else 0.0
+
+    effective = total**2 / squares
+    for candidate in range(race.count):
+        if is_racing(race, candidate):
+            mean = square = 0.0
+            for deal in range(race.deals):
+                mean += weights[deal] / total * results[deal, candidate]
+                square += weights[deal] / total * results[deal, candidate] ** 2
+            # The floor keeps a few equal results from passing for certainty.
+            noise = ((square - mean**2) * moves / (moves - 1) + 1 / effective) / effective
+            trust, prior = race.doubt**2 / (race.doubt**2 + noise), race.prior[candidate]
+            race.worth[candidate] = prior + trust * (mean - prior + level)
+            race.variance[candidate] = trust * noise
+    _drop_stragglers(race)
+
+
+@compiled
+def _drop_stragglers(race: Race) -> None:
+    """Keep the leader, and the moves whose expected improvement on it is worth more playouts."""
+    best = leader(race)
+    for candidate in range(race.count):
+        error = math.sqrt(race.variance[candidate] + race.variance[best])
+        gap = min((race.worth[best] - race.worth[candidate]) / error, 10)
+        density, tail = (
+            math.exp(-(gap**2) / 2) / math.sqrt(2 * math.pi),
+            math.erfc(gap / 2**0.5) / 2,
+        )
+        if candidate != best and error * (density - gap * tail) <= race.negligible:
+            race.racing &= ~(1 << candidate)

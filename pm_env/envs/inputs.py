@@ -11,7 +11,18 @@ from numpy.typing import ArrayLike
 from pm_env.core import Game, States, kernels_of, reading_of, states
 from pm_env.envs.action_lists import masks_of
 from pm_env.io import Json, bounded, require
-from pm_env.jit import ActionLists, Actions, Flags, Ints, Masks, Rows, Seats, Sequences, Vectors
+from pm_env.jit import (
+    ActionLists,
+    Actions,
+    Flags,
+    Floats,
+    Ints,
+    Masks,
+    Rows,
+    Seats,
+    Sequences,
+    Vectors,
+)
 
 INPUT_NAMES = ("observation", "action_mask", "move_features", "history")
 
@@ -79,7 +90,7 @@ class Inputs:
         return out.reshape(len(self), turns, game.history.size)
 
     @cached_property
-    def prior(self) -> Annotated[Sequences, "(rows, opponents, 2, kinds)"]:
+    def prior(self) -> Annotated[Floats, "(rows, opponents, 2, kinds)"]:
         """Beliefs, were the unseen cards dealt at random.
 
         They are the chance that each opponent holds at least one, and at least two, of each kind.

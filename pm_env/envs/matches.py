@@ -24,7 +24,7 @@ from pm_env.core import (
 from pm_env.envs.action_lists import ascend_within
 from pm_env.envs.inputs import Inputs
 from pm_env.io import InputError, Json, bounded, brief, require
-from pm_env.jit import ActionLists, Counts, Flags, Points, Rows, Seats, Sequences, Vectors
+from pm_env.jit import ActionLists, Counts, Flags, Floats, Points, Rows, Seats, Vectors
 
 
 class Held(NamedTuple):
@@ -92,7 +92,7 @@ class Matches:
         with self._lock:
             return states.observe_all(self.game, self.states, self.rows(rows))
 
-    def holdings(self, rows: ArrayLike | None = None) -> Sequences:
+    def holdings(self, rows: ArrayLike | None = None) -> Floats:
         """What each mover's opponents truly hold, as beliefs of 0 and 1: see `Inputs.prior`."""
         game, picked = self.game, self.rows(rows)
         out = np.zeros((len(picked), prod(game.belief_shape)), np.float32)

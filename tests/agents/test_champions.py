@@ -15,21 +15,23 @@ from pm_env.registry import make_game
 from pm_train import Config
 from settings import ROOT
 
-RECIPES = ROOT / "configs" / "champions"
+RECIPES = {"champion": ROOT / "configs" / "champions", "classic": ROOT / "configs" / "classic"}
 SHIPPED = [("standard", players) for players in (2, 3, 4)] + [
     (variant, players) for variant in ("factors", "neighbours") for players in range(2, 7)
 ]
 
 
 @pytest.mark.parametrize(("preset", "players"), SHIPPED)
-def test_each_champion_is_small_and_carries_its_recipe_and_strength(preset, players):
+@pytest.mark.parametrize("level", RECIPES)
+def test_each_network_is_small_and_carries_its_recipe_and_strength(preset, players, level):
     game = make_game(None, players, preset)
-    path = champion_path(game)
+    path = champion_path(game, level)
     file = BotFile.load(path)
     assert path.stat().st_size <= 2_000_000
     assert file.network.game.rules == game.rules
-    recipe = Config.load(RECIPES / f"{path.stem}.toml").settled()
-    assert Config.parse(file.recipe["config"]).model_dump() == recipe.model_dump()
+    recipe = Config.load(RECIPES[path.parent.name] / f"{path.stem}.toml").settled()
+    assert file.recipe["config"].items() <= recipe.model_dump(mode="json").items()
+    assert recipe.architecture() == file.network.architecture.without("critic")
     against = {result["opponent"]: result["win_share"] for result in file.strength["results"]}
     assert against["greedy"]["low"] > 1 / players
 

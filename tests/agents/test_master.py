@@ -1,11 +1,11 @@
-"""The parts of `master`: the endgame solver, retracing, beliefs and the race."""
+"""The parts of `master`: the endgame solver, retracing, redeals, the race and its worths."""
 
 import numpy as np
 import pytest
 
 import pm_agents
 from bot_tools import positions
-from pm_agents.search import beliefs, endgame, racing
+from pm_agents.search import beliefs, endgame, redeals
 from pm_agents.search.utility import utilities
 from pm_env.core import states
 from pm_env.core.chance import generators
@@ -15,6 +15,12 @@ from pm_env.registry import make_game
 from settings import SAMPLES
 
 ONE = np.zeros(1, np.int64)
+GUIDES = [
+    ("plus_minus", 2, "champion"),
+    ("plus_minus", 3, "champion"),
+    ("plus_minus", 2, "classic"),
+    ("stacks", 3, "champion"),
+]
 
 
 def worth(game, state, action):
@@ -32,10 +38,11 @@ def worth(game, state, action):
 def test_endgames_are_solved_exactly(players):
     game = make_game("plus_minus", players, games=1)
     table = positions(game, 300, most_moves=11 * players)
-    solved, count = endgame.Solver(Batch.holding(game, table)).solve(np.arange(len(table)))
+    rows = np.arange(len(table))
+    solved = endgame.solve(Batch.holding(game, table), rows, endgame.Stack.of(game))
     near = 11 * players - table["plays"] <= endgame.horizon(game)
     assert ((solved >= 0) == near).all()
-    assert near.sum() == count >= 10
+    assert near.sum() >= 10
     for row in np.flatnonzero(near)[:15]:
         state, mover = table[row : row + 1], table["to_move"][row]
         options = {a: worth(game, state, a)[mover] for a in states.legal_actions(game, state)}
@@ -83,8 +90,8 @@ def test_busts_are_retraced_too_and_version_1_needs_no_guess(rules, version):
 @pytest.mark.slow
 def test_weighted_redeals_are_nearer_the_real_hand_than_plain_ones():
     game = make_game("plus_minus", games=1)
-    evaluator = pm_agents.load("champion").evaluator(game)
-    table = positions(game, 150, most_moves=19, bot="champion")
+    evaluator = pm_agents.load("classic").evaluator(game)
+    table = positions(game, 150, most_moves=19, bot="classic")
     errors = np.zeros(2)
     for row in np.flatnonzero(table["plays"] >= 10):
         state, other = table[row : row + 1], 1 - table["to_move"][row]
@@ -115,17 +122,84 @@ def test_utility_values_points_most_when_the_match_hangs_on_them():
     assert behind < ahead == safe == safer
 
 
-@pytest.mark.parametrize(("game", "players"), [("plus_minus", 2), ("plus_minus", 3), ("stacks", 3)])
-def test_the_search_cannot_see_hidden_cards(game, players, monkeypatch):
-    monkeypatch.setattr(racing, "_NEGLIGIBLE", 1e-6)
-    game, bot, searched = make_game(game, players), pm_agents.load("master@500"), 0
-    table = positions(game, 3, most_moves=15)
+@pytest.mark.parametrize(("game", "players", "guide"), GUIDES)
+def test_the_search_cannot_see_hidden_cards(game, players, guide):
+    game, bot, searched = make_game(game, players), pm_agents.load(f"master@2000:{guide}"), 0
+    table = positions(game, 12, most_moves=15)
     for row in range(len(table)):
         state = table[row : row + 1]
         twins = states.redeals(game, state, int(state["to_move"][0]), generators(row, "test", 2))
         found = list(
             bot.searches(Batch.holding(game, twins), np.arange(2), np.ones((2, 1), np.uint64))
         )
-        assert np.array_equal(*found)
-        searched += np.ptp(found[0].variance) > 0
+        assert all(map(np.array_equal, *found))
+        searched += found[0].spent > 0
     assert searched
+
+
+def searches(bot, game, table):
+    rngs = generators(0, "test", len(table))
+    return list(bot.searches(Batch.holding(game, table), np.arange(len(table)), rngs))
+
+
+@pytest.mark.parametrize(("game", "players", "guide"), GUIDES)
+@pytest.mark.parametrize("budget", [1, 1000])
+def test_the_budget_bounds_the_search(game, players, guide, budget):
+    game, bot = make_game(game, players), pm_agents.load("master", budget=budget, guide=guide)
+    spent = [found.spent for found in searches(bot, game, positions(game, 20, most_moves=30))]
+    assert budget // 10 <= max(spent) <= 1.5 * budget
+
+
+def test_an_endgame_with_too_many_positions_is_left_to_the_policy():
+    pack = dict.fromkeys(range(1, 33), 2)
+    game = make_game("plus_minus", 4, pieces=8, pack=pack, target=90, games=1)
+    table = positions(game, 1500, most_moves=44, bot="greedy")
+    solved = endgame.solve(Batch.holding(game, table), np.arange(1500), endgame.Stack.of(game))
+    left = 44 - table["plays"]
+    assert (solved[left == endgame.horizon(game)] == -1).sum() > 10
+    assert (solved[left <= 3] >= 0).all() and (left <= 3).any()
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_redeals_hold_each_card_as_often_as_it_is_believed(players):
+    game = make_game("plus_minus", players)
+    table = positions(game, 5, most_moves=6 * players)
+    for row in range(len(table)):
+        root = Batch.holding(game, table[row : row + 1])
+        wanted = (root.inputs().prior[0] + root.holdings()[0]) / 2
+        dealt = redeals.believed_deals(root, wanted, 600, generators(row, "test", 1)[0])
+        assert dealt.holdings().mean(axis=0) == pytest.approx(wanted, abs=0.04)
+        assert all(dealt.view(each) == root.view(0) for each in range(0, 600, 50))
+        assert len({str(dealt.position(each)) for each in range(100)}) > 50
+        root.reset(position=dealt.position(599))
+
+
+@pytest.mark.parametrize(("game", "players", "guide"), GUIDES)
+def test_every_legal_move_has_a_worth_and_asking_changes_nothing(game, players, guide):
+    game = make_game(game, players)
+    view = Batch.holding(game, positions(game, 1, most_moves=15)).view(0)
+    asked, other = (pm_agents.load("master", 0, budget=2000, guide=guide) for _ in range(2))
+    moves = asked.worth(view)
+    assert sorted(str(m["move"]) for m in moves) == sorted(str(m["move"]) for m in other.rank(view))
+    assert [m["points"] for m in moves] == sorted((m["points"] for m in moves), reverse=True)
+    assert moves[0]["error"] == 0 < moves[-1]["error"]
+    assert all(0 <= move["chance"] <= 1 for move in moves)
+    assert asked.rank(view) == other.rank(view)
+
+
+def test_the_worth_of_a_last_move_is_its_result():
+    view = {"game": "plus_minus", "seat": 0, "hand": [3, 5], "top_card": 2, "game_number": 5}
+    view |= {"pieces": [[20, 25, 25, 25], [0, 7, 25, 25]], "totals": [400, 450]}
+    best, other = pm_agents.load("master", seed=0).worth(view)
+    finish = {"card": 3, "from": 20, "to": 25}
+    assert best.pop("move") == finish
+    assert best == pytest.approx({"points": 200 - 87, "error": 0, "chance": 1})
+    assert other["chance"] < 0.5
+
+
+def test_the_arena_gives_the_same_result_on_any_number_of_workers():
+    results = [
+        pm_agents.evaluate(["master@300", "greedy"], games=1, deals=6, workers=workers)
+        for workers in (1, 2)
+    ]
+    assert results[0] == results[1]

@@ -183,14 +183,14 @@ def test_a_policy_sees_its_own_version_and_the_whole_history_in_any_batch():
     assert seen == [(114, 6), (576, 6)]
 
 
-def test_a_copy_of_the_champion_is_as_strong_and_guides_master_alike():
-    champion = pm_agents.load("champion")
-    mine = from_policy(lambda x: champion.network(x.game)(x), name="mine")
+def test_a_copy_of_a_network_is_as_strong_and_guides_master_alike():
+    classic = pm_agents.load("classic")
+    mine = from_policy(lambda x: classic.network(x.game)(x), name="mine")
     results = [
-        pm_agents.evaluate({"it": bot, "foe": "greedy"}, deals=20) for bot in (mine, champion)
+        pm_agents.evaluate({"it": bot, "foe": "greedy"}, deals=20) for bot in (mine, classic)
     ]
     assert results[0] == results[1]
-    guided, plain = (pm_agents.load("master@500", seed=0, guide=g) for g in (mine, None))
+    guided, plain = (pm_agents.load("master@500", seed=0, guide=g) for g in (mine, classic))
     assert guided.name == "master@500:mine"
     for moves in (3, 12, 17):
         assert guided.rank(advanced({}, moves).view()) == plain.rank(advanced({}, moves).view())

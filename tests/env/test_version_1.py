@@ -75,12 +75,12 @@ def test_both_versions_run_side_by_side_under_their_ids():
         pm_env.make("stacks", version=1)
 
 
-@pytest.mark.parametrize("name", ["greedy", "rollout", "champion", "master@300"])
+@pytest.mark.parametrize("name", ["greedy", "rollout", "classic", "champion", "master@300"])
 def test_every_bot_accepts_moves_and_none_needs_them(name):
     without = {key: value for key, value in VIEW.items() if key != "moves"} | {"played": [4, 3, 5]}
     ranked = [pm_agents.load(name, seed=0).rank(v) for v in (VIEW, without | VIEW, without)]
     assert ranked[0] == ranked[1]
-    assert ranked[0] == ranked[2] or name.startswith("master")
+    assert (ranked[0] == ranked[2]) == (name in ("greedy", "rollout", "classic"))
 
 
 def test_moves_are_sent_to_a_function_only_when_asked_for():

@@ -44,19 +44,19 @@ def search(game: Game, root: States, network: Network, races: Races, seed: int) 
     packed, architecture = network.packed, network.architecture
     held = states.take(root, np.zeros(3, np.int64))
     held["rng"] = np.array([[seed]], np.uint64)
-    logits = np.zeros((2, game.action_count), np.float32)
+    logits = np.zeros(game.action_count, np.float32)
     room = _Room(
         packed.plans, packed.weights, packed.rooms(1)[0], packed.features(1)[0],
-        np.empty(game.action_count, np.int16), logits[0], np.empty(game.players, np.int64), held,
+        np.empty(game.action_count, np.int16), logits.copy(), np.empty(game.players, np.int64), held,
         Stack.of(game), float(game.score_spread),
         float(architecture.win_weight if architecture.critic else WIN_WEIGHT),
     )  # fmt: skip
     chain = np.zeros((redeals.VECTORS, (architecture.hand_reader or [0])[-1]), np.float32)
     _kernels(game).search(
         game.constants, races, room, chain, CUT if architecture.critic else NO_CUT,
-        np.empty((MOST_DEALS, MOST_CANDIDATES)), np.ones(MOST_DEALS), logits[1],
+        np.empty((MOST_DEALS, MOST_CANDIDATES)), np.ones(MOST_DEALS), logits,
     )  # fmt: skip
-    return logits[1]
+    return logits
 
 
 class _Kernels:

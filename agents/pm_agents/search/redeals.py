@@ -69,7 +69,7 @@ def believed_deals(root: Batch, beliefs: Floats, count: int, rng: Generator) -> 
     game, chain = root.game, np.zeros((VECTORS, beliefs.size), np.float32)
     chain[BELIEFS] = beliefs.ravel()
     dealt = states.take(root.states, np.zeros(count + 1, np.int64))
-    dealt["rng"] = rng
+    dealt["rng"][0] = rng
     _kernels(game).deal(game.constants, dealt, chain)
     return Batch.holding(game, dealt[1:])
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from arena_tools import write_bot
-from js_tools import run_suite, stand_in_champion
+from js_tools import run_suite, ship_small_networks, stand_in_champion
 from pm_app.web import bundle
 from pm_app.web.folder import write_folder
 from pm_env import Replay
@@ -43,6 +43,18 @@ def test_whole_matches_are_played_and_their_replays_open_in_python(drive, comman
 
 def test_bots_rules_and_replays_are_imported_or_refused(drive):
     drive("page_files")
+
+
+def test_each_level_fetches_its_own_network(node, chromium, command, monkeypatch, tmp_path):
+    ship_small_networks(monkeypatch, tmp_path / "weights")
+    for level in ("classic", "champion"):
+        options = ["--game", "plus_minus", "--players", 2, "--out", level]
+        assert command("export", level, "--format", "js", *options)[0] == 0
+    [classic] = {path.name for path in tmp_path.glob("classic/bots/*")}
+    [champion] = {path.name for path in tmp_path.glob("champion/bots/*")} - {classic}
+    assert command("export", "easy", "--format", "site", "--out", "games")[0] == 0
+    modules = {"CLASSIC_MODULE": classic, "CHAMPION_MODULE": champion}
+    run_suite(node, "page_levels", CHROMIUM=chromium, SITE=tmp_path, **modules)
 
 
 def test_reloads_stats_and_damaged_storage(drive):

@@ -11,21 +11,17 @@ import onnx
 import pytest
 
 from arena_tools import write_bot
-from pm_agents.bots import champions
+from js_tools import ship_small_networks
 from pm_agents.network.botfile import BotFile
 from pm_app.web import folder
 from pm_app.web.serving.server import Server
 from pm_env import InputError
-from pm_env.registry import make_game
 from settings import SAMPLES
 
 
 @pytest.fixture(autouse=True)
 def small_champions(monkeypatch, tmp_path_factory):
-    monkeypatch.setattr(champions, "FOLDER", tmp_path_factory.mktemp("weights"))
-    (champions.FOLDER / champions.CLASSIC).mkdir()
-    for setting in ({"players": 2}, {"players": 3}, {"rules": "factors"}, {"rules": "neighbours"}):
-        write_bot(champions.champion_path(make_game(**setting)), **setting)
+    ship_small_networks(monkeypatch, tmp_path_factory.mktemp("weights"))
 
 
 def networks_in(path):
@@ -52,6 +48,16 @@ def test_options_choose_among_the_champions_networks(command, options, expected)
     )
     games = [file.network.game for file in networks_in("mes jeux é")]
     assert {(game.preset, game.players) for game in games} == expected
+
+
+@pytest.mark.parametrize(
+    ("level", "format_name", "networks"),
+    [("champion", "js", 2), ("classic", "js", 1), ("easy", "js", 1), ("classic", "site", 2)],
+)
+def test_a_level_brings_only_the_networks_that_it_can_play(command, level, format_name, networks):
+    options = ["--game", "plus_minus", "--players", 2]
+    assert command("export", level, "--format", format_name, "--out", "out", *options)[0] == 0
+    assert len(networks_in("out")) == networks
 
 
 def test_a_run_is_exported_under_its_name_and_without_its_recipe(command):

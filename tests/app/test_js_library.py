@@ -16,6 +16,7 @@ from js_tools import (
     answers,
     mover_views,
     run_suite,
+    ship_small_networks,
     stand_in_champion,
     verdict,
     write_json,
@@ -189,6 +190,24 @@ def test_exported_champion_covers_every_player_count(node, tmp_path):
     views = [view for game in champion.games for view in mover_views(game, 40)]
     cases = write_json(tmp_path / "cases", [answers(pm_agents.load("champion"), views)])
     run_suite(node, "agreement", PACKAGE=write_package(tmp_path, champion), CASES=cases)
+
+
+@pytest.mark.parametrize("exported", ["champion", "classic", "easy"])
+def test_each_level_plays_the_network_that_it_does_in_python(node, exported, monkeypatch, tmp_path):
+    ship_small_networks(monkeypatch, tmp_path / "weights")
+    views = [view for players in (2, 3) for view in mover_views(make_game(players=players), 10)]
+    bots = {level: pm_agents.load(level) for level in LEVELS}
+    assert bots["champion"].rank(views[1]) != bots["classic"].rank(views[1])
+    if exported != "champion":
+        bots["champion"] = bots["classic"]
+    groups = [answers(bots[exported], views)]
+    for level, bot in bots.items():
+        groups.append(answers(bot, views, source=level))
+        groups.append(answers(bot, views, options={"difficulty": level}))
+    for level, other in (("classic", "champion"), ("champion", "easy")):
+        groups.append(answers(bots[level], views, source=other, call={"difficulty": level}))
+    package = write_package(tmp_path, exportable.find(exported))
+    run_suite(node, "agreement", PACKAGE=package, CASES=write_json(tmp_path / "cases", groups))
 
 
 def mutated(data, rng):

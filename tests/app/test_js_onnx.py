@@ -12,8 +12,9 @@ import pm_agents
 from js_tools import answers, mover_views, run_suite, write_json, write_package
 from onnx_tools import ask, random_bot
 from pm_agents.bots.bot import read_turn
-from pm_agents.bots.champions import LEVELS
+from pm_agents.bots.champions import LEVELS, champion_path
 from pm_agents.bots.policy_bot import NetworkBot
+from pm_agents.network.botfile import BotFile
 from pm_app.web.exportable import Exportable
 from pm_env.core import states
 from pm_env.registry import make_game
@@ -64,8 +65,9 @@ def test_exported_champions_agree_with_python(node, package, command, tmp_path):
         assert command("export", level, *options, "--format", "onnx", "--out", path)[0] == 0
         views = list(mover_views(played, 150))
         groups.append(answers(pm_agents.load(level), views, source=str(path)))
+        network = BotFile.load(champion_path(played, level)).network
         medium = {"source": str(path), "options": {"difficulty": "medium"}}
-        groups.append(answers(pm_agents.load("medium"), views, **medium))
+        groups.append(answers(NetworkBot("bot", network, LEVELS["medium"]), views, **medium))
     check_agreement(node, package, groups)
 
 

@@ -9,13 +9,13 @@ async function load(source, options) {
   return library.loadOnnxBot(source, { ort, ...options });
 }
 
-for (const { source, options, cases } of readJson(process.env.CASES)) {
+for (const { source, options, call, cases } of readJson(process.env.CASES)) {
   test(`${source ?? "the exported bot"} on ${cases.length} positions`, async (context) => {
     const bot = await load(source, options);
     let worst = 0;
     for (const { view, ranking } of cases) {
-      worst = Math.max(worst, assertSameRanking(await bot.rank(view), { view, ranking }));
-      const played = keyOf(await bot.act(view, { difficulty: 0 }));
+      worst = Math.max(worst, assertSameRanking(await bot.rank(view, call), { view, ranking }));
+      const played = keyOf(await bot.act(view, call ?? { difficulty: 0 }));
       const { probability } = ranking.find(({ move }) => keyOf(move) === played);
       assert.ok(ranking[0].probability - probability < TOLERANCE);
     }

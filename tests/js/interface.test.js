@@ -38,6 +38,7 @@ test("a bot loads from a path, a URL, a Blob or bytes", async () => {
   }
   await assert.rejects(loadBot(`${BOT}.gone`), /cannot read/);
   await assert.rejects(loadBot("champoin"), /did you mean "champion"/);
+  await assert.rejects(loadBot("classic"), /holds no classic: run `pm-env export classic`/);
   await assert.rejects(loadBot({ dificulty: "easy" }), /did you mean "difficulty"/);
   await assert.rejects(loadBot({ difficulty: "hard" }), { field: "difficulty" });
 });

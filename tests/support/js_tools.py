@@ -4,12 +4,14 @@ import json
 import re
 
 from arena_tools import write_bot
+from pm_agents.bots import champions
 from pm_agents.network.botfile import BotFile
 from pm_app.web import bundle
 from pm_app.web.examples import real_positions
 from pm_app.web.exportable import Exportable
 from pm_app.web.folder import write_folder
 from pm_env import InputError
+from pm_env.registry import make_game
 from settings import ROOT
 
 SUITES = ROOT / "tests" / "js"
@@ -20,6 +22,14 @@ def stand_in_champion(folder):
     settings = [{"players": 2}, {"players": 3}, {"variant": "factors", "players": 4}]
     paths = [write_bot(folder / f"{n}.safetensors", n, **it) for n, it in enumerate(settings)]
     return Exportable("champion", files=tuple(map(BotFile.load, paths)))
+
+
+def ship_small_networks(monkeypatch, folder):
+    """Random built-in networks, in which only two-player Plus & Minus has a newer champion."""
+    monkeypatch.setattr(champions, "FOLDER", folder)
+    for setting in ({"players": 2}, {"players": 3}, {"rules": "factors"}, {"rules": "neighbours"}):
+        write_bot(champions.champion_path(make_game(**setting)), **setting)
+    write_bot(folder / champions.CHAMPION / champions.champion_path(make_game()).name, seed=1)
 
 
 def write_package(folder, bot):

@@ -19,7 +19,7 @@ def export(
         list[str],
         typer.Argument(
             metavar="BOT...",
-            help="champion, medium, easy, a bot file, a run folder or FILE.py:BOT. "
+            help="champion, classic, medium, easy, a bot file, a run folder or FILE.py:BOT. "
             "A site takes several.",
             show_default=False,
         ),
@@ -52,12 +52,11 @@ def export(
     if format_name == "onnx":
         bot = exportable.find_for_onnx(bots[0], game, players, rules)
         print(f"Wrote {out}: {_write_onnx(bot, out)}")
-        return
-    found = [exportable.find(spec, game, players, rules) for spec in bots]
-    if format_name == "js":
-        write_folder(out, bundle.package(found[0]))
+    elif format_name == "js":
+        write_folder(out, bundle.package(exportable.find(bots[0], game, players, rules)))
         print(f"Wrote {out}. Import loadBot from its index.js; its README.md shows how.")
     else:
+        found = [exportable.find_for_page(spec, game, players, rules) for spec in bots]
         write_folder(out, bundle.site(found))
         print(f"Wrote {out}. Put it on any static host, or try: python -m http.server -d {out}")
 

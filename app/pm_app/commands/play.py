@@ -98,7 +98,7 @@ def _for_page(
 
     # If it is no bot at all, loading it will say why.
     with contextlib.suppress(InputError):
-        return exportable.find(spec)
+        return exportable.find_for_page(spec)
     setting = (game, players, rules) if is_zip(spec) else (None, None, None)
     own_game, [bot] = load_bots([spec], *setting, trust_zip=trust_zip)
     return Hosted(bot, own_game)

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import distribution
 from pathlib import Path
@@ -71,7 +71,7 @@ def _distinct(bots: Sequence[Exportable]) -> list[Exportable]:
         while name in named:
             copies += 1
             name = f"{bot.name} {copies}"
-        named[name] = Exportable(name if bot.files else bot.name, bot.difficulty, bot.files)
+        named[name] = replace(bot, name=name) if bot.files else bot
     return list(named.values())
 
 
@@ -80,18 +80,24 @@ def _library(bots: Sequence[Exportable]) -> Files:
     files, entries = _read("lib", "*.js"), []
     for bot in bots:
         networks = []
-        for file in bot.files:
+        for file, levels in _levels_by_file(bot):
             game, (path, module) = file.network.game, _weights_module(file)
             files[path] = module
             setting = {"game": game.name, "players": game.players, "rules": game.rules_json}
-            networks.append(
-                f'    {{ ...{json.dumps(setting)}, load: () => import("./{path}") }},\n'
-            )
+            described = json.dumps(setting | {"levels": levels})
+            networks.append(f'    {{ ...{described}, load: () => import("./{path}") }},\n')
         names = f"name: {json.dumps(bot.name)}, difficulty: {json.dumps(bot.difficulty)}"
         entries.append(f"  {{ {names}, networks: [\n{''.join(networks)}  ] }},\n")
     bot_list = f"export const BOTS = [\n{''.join(entries)}];\n"
     files["exported.js"] = f"{_GENERATED}{bot_list}{tables.values()}".encode()
     return files
+
+
+def _levels_by_file(bot: Exportable) -> Iterator[tuple[BotFile, list[str]]]:
+    """Each of the bot's networks once, with the levels that play it."""
+    levels = bot.levels.items()
+    for file in {id(file): file for file in (*bot.files, *bot.classic_files)}.values():
+        yield file, [level for level, files in levels if any(it is file for it in files)]
 
 
 def _weights_module(file: BotFile) -> tuple[str, bytes]:

@@ -1,7 +1,8 @@
 """The bots that an export can hold, and why it cannot hold the others."""
 
-from dataclasses import dataclass
-from itertools import compress
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from pm_agents import NAMES, load
@@ -12,7 +13,7 @@ from pm_env.core import Game
 from pm_env.io import choice, plain_name, unknown
 from pm_env.registry import GAMES, make_game
 
-CHAMPION = "champion"
+CHAMPION, CLASSIC = champions.CHAMPION, champions.CLASSIC
 # The baselines that the JavaScript library has too.
 PORTED = ("greedy", "random")
 
@@ -30,10 +31,25 @@ class Exportable:
     name: str
     difficulty: str = CHAMPION
     files: tuple[BotFile, ...] = ()
+    # What every level but `champion` plays. A user's bot has none: its levels all play `files`.
+    classic_files: tuple[BotFile, ...] = ()
 
     @property
     def games(self) -> list[Game]:
         return [file.network.game for file in self.files]
+
+    @property
+    def levels(self) -> dict[str, tuple[BotFile, ...]]:
+        """The networks of each level that the bot has."""
+        if not self.classic_files:
+            return {level: self.files for level in champions.LEVELS if level != CLASSIC}
+        return dict.fromkeys(champions.LEVELS, self.classic_files) | {CHAMPION: self.files}
+
+    def narrowed(self, fits: Callable[[Game], bool]) -> "Exportable":
+        def fitting(files: tuple[BotFile, ...]) -> tuple[BotFile, ...]:
+            return tuple(file for file in files if fits(file.network.game))
+
+        return replace(self, files=fitting(self.files), classic_files=fitting(self.classic_files))
 
 
 def find(
@@ -50,6 +66,16 @@ def find(
     return bot
 
 
+def find_for_page(
+    spec: str, game: str | None = None, players: int | None = None, rules: str | None = None
+) -> Exportable:
+    """As `find`, but a level brings the other levels' networks, since the page offers them all."""
+    bot = find(spec, game, players, rules)
+    if not bot.classic_files or bot.difficulty == CHAMPION:
+        return bot
+    return replace(find(CHAMPION, game, players, rules), difficulty=bot.difficulty)
+
+
 def find_for_onnx(
     spec: str, game: str | None, players: int | None, rules: str | None
 ) -> Exportable | SinglePolicyBot:
@@ -58,25 +84,28 @@ def find_for_onnx(
         return Exportable(plain_name(spec))
     bot = _named(spec)
     games = bot.games if isinstance(bot, Exportable) else [bot.trained_game]
-    fitting = [_fits(trained, game, players, rules) for trained in games]
-    if not any(fitting):
+    fits = partial(_fits, game=game, players=players, rules=rules)
+    if not any(map(fits, games)):
         plays = "; ".join(map(str, games)) or "nothing"
         raise InputError(
             f"{spec} has no network for that game, players and rules: it plays {plays}"
         )
-    if isinstance(bot, Exportable):
-        return Exportable(bot.name, bot.difficulty, tuple(compress(bot.files, fitting)))
-    return bot
+    return bot.narrowed(fits) if isinstance(bot, Exportable) else bot
 
 
-def shipped_files(level: str = CHAMPION) -> tuple[BotFile, ...]:
-    return tuple(map(BotFile.load, champions.shipped_paths(level)))
+def shipped(level: str = CHAMPION) -> Exportable:
+    """A built-in level, with its own networks and the classic ones."""
+    own, classic = champions.shipped_paths(level), champions.shipped_paths(CLASSIC)
+    files = {path: BotFile.load(path) for path in {*own, *classic}}
+    return Exportable(
+        level, level, tuple(files[path] for path in own), tuple(files[path] for path in classic)
+    )
 
 
 def _named(spec: str) -> Exportable | SinglePolicyBot:
     name, path = plain_name(spec), Path(spec).expanduser()
     if name in champions.LEVELS:
-        return Exportable(CHAMPION, name, shipped_files(name))
+        return shipped(name)
     _refuse_without_network(spec, path)
     if ":" in spec and not path.drive and not path.exists():
         return _imported(spec)

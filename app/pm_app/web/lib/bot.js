@@ -59,14 +59,19 @@ export function networkPolicy(networks) {
 
 export class Bot {
   #policy;
+  #levels;
   #temperature;
   #random;
   #breaksTiesAtRandom;
 
-  /** @param {string} name @param {Policy} policy @param {number} temperature @param {number | null} seed */
-  constructor(name, policy, temperature, seed) {
+  /**
+   * @param {string} name @param {Policy} policy @param {number} temperature @param {number | null} seed
+   * @param {Map<string | undefined, Policy>} levels what plays instead, when a call names a level
+   */
+  constructor(name, policy, temperature, seed, levels = new Map()) {
     this.name = name;
     this.#policy = policy;
+    this.#levels = levels;
     this.#temperature = temperature;
     this.#random = generator(seed);
     this.#breaksTiesAtRandom = Object.values(BASELINES).includes(policy);
@@ -76,7 +81,8 @@ export class Bot {
   #consider(view, options) {
     const decision = new Decision(view, options, this.#temperature, this.#random);
     if (this.#breaksTiesAtRandom) decision.temperature = 1;
-    return { decision, logits: this.#policy(decision.game, decision.state, decision.actions) };
+    const policy = this.#levels.get(decision.level) ?? this.#policy;
+    return { decision, logits: policy(decision.game, decision.state, decision.actions) };
   }
 
   /** @param {unknown} view @param {unknown} [options] */

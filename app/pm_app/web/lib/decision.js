@@ -17,11 +17,11 @@ export function readTemperature(value, field) {
   return value;
 }
 
-/** A level's name or a temperature, as a temperature. @type {Reader<number>} */
+/** A level's name or a temperature. @type {Reader<{level?: string, temperature: number}>} */
 function readDifficulty(value, field) {
-  return typeof value === "number"
-    ? readTemperature(value, field)
-    : LEVELS[oneOf("difficulty", Object.keys(LEVELS))(value, field)];
+  if (typeof value === "number") return { temperature: readTemperature(value, field) };
+  const level = oneOf("difficulty", Object.keys(LEVELS))(value, field);
+  return { level, temperature: LEVELS[level] };
 }
 
 export const PLAY_OPTIONS = { seed: maybe(readSeed), difficulty: maybe(readDifficulty) };
@@ -38,7 +38,8 @@ export class Decision {
     this.game = game;
     this.state = state;
     this.actions = game.kind.legalActions(game, state);
-    this.temperature = difficulty ?? temperature;
+    this.level = difficulty?.level;
+    this.temperature = difficulty?.temperature ?? temperature;
     this.random = seed === null ? random : generator(seed);
   }
 

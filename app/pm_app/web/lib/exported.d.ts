@@ -36,6 +36,8 @@ export interface ExportedNetwork {
   game: string;
   players: number;
   rules: Record<string, unknown>;
+  /** The levels that play this network. */
+  levels: string[];
   /** The module whose default export is the bot file, in base 64. */
   load(): Promise<{ default: string }>;
 }

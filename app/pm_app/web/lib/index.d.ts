@@ -65,8 +65,11 @@ export type ViewFor<G extends GameName> = G extends "plus_minus" ? PlusMinusView
 export interface PlayOptions {
   /** Makes the bot's random choices repeatable. */
   seed?: number;
-  /** A level, or the temperature at which moves are sampled. 0 always plays the best. */
-  difficulty?: "easy" | "medium" | "champion" | number;
+  /**
+   * A level, or the temperature at which moves are sampled. 0 always plays the best. In an export
+   * of `champion`, the other levels play the classic networks.
+   */
+  difficulty?: "easy" | "medium" | "classic" | "champion" | number;
 }
 
 /** `game`, `players` and `rules` load only the networks that they need. */

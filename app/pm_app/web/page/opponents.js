@@ -2,7 +2,7 @@
 
 import { BASELINES, Bot, networkPolicy } from "../lib/bot.js";
 import { readBotFile } from "../lib/botfile.js";
-import { loadExported, readBotBytes } from "../lib/catalogue.js";
+import { levelsOf, loadExported, readBotBytes } from "../lib/catalogue.js";
 import { BOTS, LEVELS } from "../lib/exported.js";
 import { makeGame } from "../lib/registry.js";
 import { notify, reasonOf } from "./screen.js";
@@ -17,12 +17,14 @@ import { capitalised, cleanName } from "./words.js";
  * @typedef {object} Opponent
  * @property {string} name
  * @property {string} level the one that is offered first
- * @property {{game: Game, load: () => Promise<Network>}[]} networks none for a baseline
+ * @property {{game: Game, levels: string[], load: () => Promise<Network>}[]} networks none for a
+ *   baseline
  * @property {Uint8Array} [bytes] the file, if it was imported
  */
 /** @typedef {{bot: string, level: string}} Computer */
 
 export const BEST = "champion";
+const IMPORTED_LEVELS = Object.keys(LEVELS).filter((level) => level !== "classic");
 const MAX_NAME = 24;
 
 /** @type {Opponent[]} */
@@ -34,17 +36,22 @@ export const opponents = BOTS.map(({ name, difficulty, networks }) => ({
   level: difficulty,
   networks: networks.map((entry) => ({
     game: makeGame(entry.game, entry.players, entry.rules),
+    levels: entry.levels,
     load: () => loadExported(entry),
   })),
 }));
 opponents.push(...baselines.filter(({ name }) => !opponents.some((it) => it.name === name)));
 
 /** @param {Opponent} opponent @param {Game} game */
-const networkFor = (opponent, game) => opponent.networks.find((it) => !game.misfit(it.game));
+const networksFor = (opponent, game) => opponent.networks.filter((it) => !game.misfit(it.game));
+
+/** Each game that it has a network for, once. @param {Opponent} opponent */
+export const gamesOf = ({ networks }) =>
+  networks.filter((it) => it.levels.includes(BEST)).map((it) => it.game);
 
 /** @param {Game} game */
 export const fitting = (game) =>
-  opponents.filter((it) => it.networks.length === 0 || networkFor(it, game));
+  opponents.filter((it) => it.networks.length === 0 || networksFor(it, game).length > 0);
 
 /** @param {Computer} computer */
 export function labelOf(computer) {
@@ -57,9 +64,10 @@ export function labelOf(computer) {
 
 /** Every computer player in the page that can play this game. @param {Game} game @returns {Computer[]} */
 export function computersFor(game) {
-  return fitting(game).flatMap(({ name, networks }) =>
-    (networks.length > 0 ? Object.keys(LEVELS) : [BEST]).map((level) => ({ bot: name, level })),
-  );
+  return fitting(game).flatMap((opponent) => {
+    const levels = opponent.networks.length > 0 ? levelsOf(networksFor(opponent, game)) : [BEST];
+    return levels.map((level) => ({ bot: opponent.name, level }));
+  });
 }
 
 /** The wanted player if it can play this game, or else the first that can. @param {Game} game @param {Computer} [wanted] */
@@ -84,7 +92,9 @@ export async function consult(computer, game, ask) {
   try {
     const opponent = fitting(game).find(({ name }) => name === computer.bot);
     if (opponent === undefined) throw new Error("it is no longer here");
-    const network = await networkFor(opponent, game)?.load();
+    const networks = networksFor(opponent, game);
+    const entry = networks.find((it) => it.levels.includes(computer.level)) ?? networks[0];
+    const network = await entry?.load();
     const policy = network ? networkPolicy([network]) : BASELINES[opponent.name];
     const bot = new Bot(opponent.name, policy, LEVELS[computer.level] ?? 0, null);
     return { answer: ask(bot), from: computer };
@@ -101,7 +111,7 @@ function readImported(name, bytes) {
   return {
     name,
     level: BEST,
-    networks: [{ game: network.game, load: async () => network }],
+    networks: [{ game: network.game, levels: IMPORTED_LEVELS, load: async () => network }],
     bytes,
   };
 }

@@ -4,7 +4,7 @@ import { TABLES } from "../lib/exported.js";
 import { range } from "../lib/lists.js";
 import { makeGame } from "../lib/registry.js";
 import { button, byId, h, radios, select } from "./dom.js";
-import { computerFor, fitting, forget, labelOf, opponents } from "./opponents.js";
+import { computerFor, fitting, forget, gamesOf, labelOf, opponents } from "./opponents.js";
 import { notify, reasonOf, redraw } from "./screen.js";
 import { defaultName, named, seatsEditor, servedNotes } from "./seats.js";
 import { askWhoCanPlay, isServed, ownGames } from "./served.js";
@@ -43,14 +43,15 @@ export class Setup {
   constructor(app) {
     this.app = app;
     this.game = makeGame(undefined, 2);
-    for (const { name, networks } of opponents) {
-      if (networks.length === 1) this.#offer(networks[0].game, `The rules of ${name}`);
+    for (const opponent of opponents) {
+      const games = gamesOf(opponent);
+      if (games.length === 1) this.#offer(games[0], `The rules of ${opponent.name}`);
     }
     // A page made for one bot opens on that bot's game. Otherwise, it opens as it was last played.
-    const [{ networks }, { session }] = [opponents[0], app];
-    const asLastPlayed = session !== null && networks.length !== 1;
-    const featured = networks.find((it) => it.game.kind === this.game.kind) ?? networks[0];
-    this.adopt(asLastPlayed ? session.match.game : (featured?.game ?? this.game), "House rules");
+    const [games, { session }] = [gamesOf(opponents[0]), app];
+    const asLastPlayed = session !== null && games.length !== 1;
+    const featured = games.find((it) => it.kind === this.game.kind) ?? games[0];
+    this.adopt(asLastPlayed ? session.match.game : (featured ?? this.game), "House rules");
     for (const [place, { name, computer }] of (asLastPlayed ? session.seats : []).entries()) {
       const typed = name === defaultName(computer, place) ? "" : name;
       this.#seats[place] = { name: typed, person: !computer, wanted: computer ?? undefined };

@@ -25,7 +25,7 @@ class Hosted:
 
 def page_server(chosen: Sequence[Exportable | Hosted], always: Sequence[Bot], port: int) -> Server:
     """A server of the page with the chosen bots, then the champions and the bots `always` there."""
-    shipped = Exportable(exportable.CHAMPION, files=exportable.shipped_files())
+    shipped = exportable.shipped()
     in_page = [bot for bot in chosen if isinstance(bot, Exportable)]
     files = bundle.site([*in_page, shipped if shipped.files else exportable.find("greedy")])
 

@@ -88,6 +88,7 @@ export async function loadOnnxBot(source, options) {
   const description = readDescription(model);
   const run = await inTurn(() => openGraph(ort, model, description));
   const { game: trained, temperature: builtIn } = description;
+  const temperature = wanted.difficulty?.temperature ?? builtIn;
   const random = generator(wanted.seed);
 
   /** @param {Decision} decision */
@@ -107,7 +108,7 @@ export async function loadOnnxBot(source, options) {
   const answerWith =
     (method) =>
     async (/** @type {unknown} */ view, /** @type {unknown} */ callOptions = {}) => {
-      const decision = new Decision(view, callOptions, wanted.difficulty ?? builtIn, random);
+      const decision = new Decision(view, callOptions, temperature, random);
       return inTurn(async () => decision[method](await logitsFor(decision)));
     };
   return { name: "bot", act: answerWith("choose"), rank: answerWith("rank") };

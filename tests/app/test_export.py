@@ -98,6 +98,7 @@ def test_onnx_takes_the_one_network_that_is_chosen(command):
         ("champion --format onnx", "choose it with --game, --players and --rules"),
         ("champion --format js --players 5", "no network for that game"),
         ("champion easy --format js", "holds one bot"),
+        ("champion easy --format script", "holds one bot"),
         ("champoin --format js", "did you mean 'champion'"),
         ("champion --format onx", "did you mean 'onnx'"),
         ("gone/bot.safetensors --format js", "cannot read"),
@@ -111,7 +112,11 @@ def test_what_a_format_cannot_hold_is_refused_with_the_reason(command, arguments
 
 @pytest.mark.parametrize(
     ("format_name", "out"),
-    [("js", "mine"), ("site", "mine/index.html"), ("onnx", "mine/index.html")],
+    [
+        ("js", "mine"),
+        ("script", "mine"),
+        *((it, "mine/index.html") for it in ("script", "site", "onnx")),
+    ],
 )
 def test_other_peoples_files_are_never_overwritten(command, format_name, out):
     Path("mine").mkdir()
@@ -131,6 +136,12 @@ def test_exporting_again_replaces_only_what_was_exported(tmp_path):
     with pytest.raises(InputError, match="CNAME is not from an export"):
         folder.write_folder(tmp_path, {"index.html": b"3", "CNAME": b"3"})
     assert (tmp_path / "index.html").read_text() == "2"
+
+
+def test_a_script_replaces_an_earlier_one(command):
+    for bot in ("champion", "greedy"):
+        assert command("export", bot, "--format", "script", "--out", "js/bot.js")[0] == 0
+        assert f'name: "{bot}"' in Path("js/bot.js").read_text()
 
 
 def test_an_export_cut_short_can_be_run_again(tmp_path, monkeypatch):

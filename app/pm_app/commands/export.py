@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from pm_agents.bots import SinglePolicyBot
     from pm_app.web.exportable import Exportable
 
-FORMATS = ("onnx", "js", "site")
+FORMATS = ("onnx", "js", "script", "site")
 
 
 def export(
@@ -28,8 +28,9 @@ def export(
         str,
         typer.Option(
             "--format",
-            metavar="onnx|js|site",
-            help="One ONNX file, a JavaScript package, or the browser edition as static files.",
+            metavar="onnx|js|script|site",
+            help="One ONNX file, a JavaScript package, one file for a <script> tag, or the "
+            "browser edition as static files.",
         ),
     ],
     out: Annotated[Path, typer.Option("--out", help="The file or folder to write.")],
@@ -37,7 +38,7 @@ def export(
     players: PlayersOption = None,
     rules: RulesOption = None,
 ) -> None:
-    """Write a bot as ONNX, as a JavaScript package, or as a playable site.
+    """Write a bot as ONNX, as a JavaScript package or script, or as a playable site.
 
     --game, --players and --rules choose among a champion's networks.
     """
@@ -55,10 +56,31 @@ def export(
     elif format_name == "js":
         write_folder(out, bundle.package(exportable.find(bots[0], game, players, rules)))
         print(f"Wrote {out}. Import loadBot from its index.js; its README.md shows how.")
+    elif format_name == "script":
+        _write_script(exportable.find(bots[0], game, players, rules), out)
+        print(f"Wrote {out}. Load it with a <script> tag, and call {bundle.SCRIPT_GLOBAL}.loadBot.")
     else:
         found = [exportable.find_for_page(spec, game, players, rules) for spec in bots]
         write_folder(out, bundle.site(found))
         print(f"Wrote {out}. Put it on any static host, or try: python -m http.server -d {out}")
+
+
+def _write_script(bot: "Exportable", out: Path) -> None:
+    from pm_app.web import bundle
+    from pm_env import InputError
+    from pm_env.io import write_atomic
+
+    if out.is_dir():
+        raise InputError(
+            f"{out} is a folder, and a script is one file: give --out {out / 'bot.js'}"
+        )
+    if out.exists():
+        # Git may have changed the line's ending.
+        mark = bundle.GENERATED.strip().encode()
+        with out.open("rb") as earlier:
+            if earlier.read(len(mark)) != mark:
+                raise InputError(f"{out} is not from an export: move it, or give another --out")
+    write_atomic(out, bundle.script(bot))
 
 
 def _write_onnx(bot: "Exportable | SinglePolicyBot", out: Path) -> str:

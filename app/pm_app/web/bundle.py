@@ -1,4 +1,4 @@
-"""The files of the JavaScript package and of the site, by path."""
+"""The files of the JavaScript package and of the site, by path, and the classic script."""
 
 import base64
 import hashlib
@@ -12,12 +12,15 @@ from pm_agents.network import BotFile
 from pm_app.web import tables
 from pm_app.web.examples import example_positions
 from pm_app.web.exportable import Exportable
+from pm_app.web.linker import link
 from pm_env.registry import GAMES, make_game
 
 Files = dict[str, bytes]
 
+SCRIPT_GLOBAL = "pmEnv"
+GENERATED = "// Written by `pm-env export`.\n"
+
 _HERE = Path(__file__).parent
-_GENERATED = "// Written by `pm-env export`.\n"
 
 
 def package(bot: Exportable) -> Files:
@@ -26,10 +29,9 @@ def package(bot: Exportable) -> Files:
     games = bot.games or [make_game(name) for name in GAMES]
     examples = ",\n".join(f"  {json.dumps(example)}" for example in example_positions(games))
     plays = "".join(f"- {game}\n" for game in bot.games) or "- Both games, with any rules\n"
-    installed = distribution("pm-env")
     description = {
         "name": "pm-env-bot",
-        "version": installed.version,
+        "version": distribution("pm-env").version,
         "description": f"A card-playing bot exported from pm-env: {bot.name}",
         "license": "MIT",
         "type": "module",
@@ -40,11 +42,17 @@ def package(bot: Exportable) -> Files:
     return files | {
         "index.d.ts": (_HERE / "lib" / "index.d.ts").read_bytes(),
         tables.TYPES_FILE.name: tables.types().encode(),
-        "examples.js": f"{_GENERATED}export const examples = [\n{examples},\n];\n".encode(),
-        "LICENSE": (installed.read_text("licenses/LICENSE") or "MIT\n").encode(),
+        "examples.js": f"{GENERATED}export const examples = [\n{examples},\n];\n".encode(),
+        "LICENSE": _licence().encode(),
         "package.json": f"{json.dumps(description, indent=2)}\n".encode(),
         "README.md": files["README.md"] + f"\n## What this bot plays\n\n{plays}".encode(),
     }
+
+
+def script(bot: Exportable) -> str:
+    """The package as one classic script, which sets one global."""
+    modules = {path: data.decode() for path, data in _library([bot]).items()}
+    return f"{GENERATED}/*!\n{_licence()}*/\n{link(modules, 'index.js', SCRIPT_GLOBAL)}"
 
 
 def site(bots: Sequence[Exportable]) -> Files:
@@ -52,6 +60,10 @@ def site(bots: Sequence[Exportable]) -> Files:
     folders = {"lib": _library(_distinct(bots)), "page": _read("page")}
     files = {f"{name}/{path}": data for name, it in folders.items() for path, data in it.items()}
     return files | {"index.html": (_HERE / "index.html").read_bytes()}
+
+
+def _licence() -> str:
+    return distribution("pm-env").read_text("licenses/LICENSE") or "MIT\n"
 
 
 def _read(folder: str, pattern: str = "[!.]*") -> Files:
@@ -89,7 +101,7 @@ def _library(bots: Sequence[Exportable]) -> Files:
         names = f"name: {json.dumps(bot.name)}, difficulty: {json.dumps(bot.difficulty)}"
         entries.append(f"  {{ {names}, networks: [\n{''.join(networks)}  ] }},\n")
     bot_list = f"export const BOTS = [\n{''.join(entries)}];\n"
-    files["exported.js"] = f"{_GENERATED}{bot_list}{tables.values()}".encode()
+    files["exported.js"] = f"{GENERATED}{bot_list}{tables.values()}".encode()
     return files
 
 

@@ -342,6 +342,10 @@ def test_damaged_and_outsize_input_is_refused_under_a_memory_cap(node, package):
     run_suite(node, "damage", "--max-old-space-size=160", PACKAGE=package, BOT=bot)
 
 
+def test_moves_as_indices_into_a_callers_own_lists(node, package):
+    run_suite(node, "indices", PACKAGE=package)
+
+
 @pytest.mark.slow
 def test_public_interface(node, package, tmp_path):
     run_suite(

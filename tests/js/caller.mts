@@ -2,6 +2,7 @@
 import * as ort from "onnxruntime-web";
 import { examples } from "./exported/examples.js";
 import { InputError, legalMoves, loadBot, loadOnnxBot, newMatch, readRules } from "./exported/index.js";
+import { moveIndices } from "./exported/index.js";
 
 const bot = await loadBot({ seed: 1, difficulty: "easy", players: 2 });
 const match = newMatch({ game: "plus_minus", players: 3 });
@@ -12,6 +13,9 @@ const stacks = newMatch({ game: "stacks", rules: readRules("sets = 4") });
 const [move] = legalMoves(stacks.view());
 const seat: number = move.to === "player" ? move.seat : card + chance;
 const field = (error: unknown): string => (error instanceof InputError ? error.field : `${seat}`);
+
+const cardIndex: number = moveIndices(match.view(), bot.act(match.view())).cardIndex;
+const centreIndex: number = moveIndices(stacks.view(), move).centreIndex ?? cardIndex;
 
 const onnxBot = await loadOnnxBot("bot.onnx", { ort, difficulty: "easy" });
 const { moves = [] } = match.view(0, { version: 1 });

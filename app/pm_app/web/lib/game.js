@@ -37,7 +37,8 @@ import { between, nullable, optional, whole } from "./schema.js";
  * @property {(game: Game<Rules>, state: S, action: number) => Json} moveOf
  * @property {(move: unknown) => Json} readMove keys that it leaves out are undefined
  * @property {(game: Game<Rules>, state: S, seat: number) => Json} writeView
- * @property {(game: Game<Rules>, data: unknown) => {state: S, seat: number}} readView
+ * @property {(game: Game<Rules>, data: unknown) => {state: S, seat: number, view: Json}} readView
+ * @property {(game: Game<Rules>, state: S, action: number, view: Json) => Json} indicesOf
  * @property {(game: Game<Rules>, state: S) => Json} writePosition
  * @property {(game: Game<Rules>, data: unknown) => S} readPosition
  * @property {(game: Game<Rules>, state: S) => Float32Array} observe for the mover

@@ -127,6 +127,24 @@ export function loadOnnxBot(
 /** Every distinct legal move, for a view whose seat is to move. */
 export function legalMoves<V extends View>(view: V): MoveFor<V>[];
 
+/** Of equal cards, or pieces on one square, the first is given. */
+export interface PlusMinusIndices {
+  /** Into the view's `hand`. */
+  cardIndex: number;
+  /** Into the view's `pieces[seat]`, or null when the card moves nothing. */
+  pieceIndex: number | null;
+}
+
+export interface StacksIndices {
+  /** Into the view's `centre`: its length for a new stack, and null if the card goes elsewhere. */
+  centreIndex: number | null;
+}
+
+export type IndicesFor<V extends View> = V extends PlusMinusView ? PlusMinusIndices : StacksIndices;
+
+/** A legal move as indices into the view's own lists, which may be in any order. */
+export function moveIndices<V extends View>(view: V, move: MoveFor<V>): IndicesFor<V>;
+
 export interface ViewOptions {
   /** 1 adds `moves` to the views of Plus & Minus. Bots that were exported before it refuse them. */
   version?: number;

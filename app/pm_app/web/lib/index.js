@@ -1,5 +1,6 @@
 /** The package's public surface. `index.d.ts` describes it. */
 
+import { within } from "./errors.js";
 import { Match } from "./match.js";
 import { makeGame, readTurn } from "./registry.js";
 import { readToml } from "./toml.js";
@@ -12,6 +13,13 @@ export { loadOnnxBot } from "./onnx/bot.js";
 export function legalMoves(view) {
   const { game, state } = readTurn(view);
   return game.legalMoves(state);
+}
+
+/** @param {unknown} view @param {unknown} move */
+export function moveIndices(view, move) {
+  const { game, state, view: asGiven } = readTurn(view);
+  const action = within("move", () => game.actionOf(state, move));
+  return game.kind.indicesOf(game, state, action, asGiven);
 }
 
 /** @param {unknown} [options] */

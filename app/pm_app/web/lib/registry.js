@@ -10,6 +10,7 @@ import { isTable, maybe, oneOf, plainKeys, plainName, readableUpTo } from "./sch
 import { stacks } from "./stacks/game.js";
 
 /** @import { Kind, State } from "./game.js" */
+/** @import { Json } from "./schema.js" */
 
 /** @type {Record<string, Kind<any, any>>} */
 export const KINDS = { plus_minus: plusMinus, stacks };
@@ -49,11 +50,13 @@ export function makeGame(name, players, rules) {
   return new Game(kind, kind.readRules({ ...base, ...keys }, "rules"), players);
 }
 
+/** @typedef {{game: Game, state: State, seat: number, view: Json}} Seen */
+
 /**
- * The game and state of a view in which there is a move to make.
- * @param {unknown} data a view, or its JSON @returns {{game: Game, state: State}}
+ * Any seat's view, with its game and state. Its lists stay in the caller's order.
+ * @param {unknown} data a view, or its JSON @returns {Seen}
  */
-export function readTurn(data) {
+export function readView(data) {
   const view = asJson(data, FILES.MAX_BYTES);
   check(isTable(view), "", `a view is a JSON object, not ${brief(view)}`);
   const keys = plainKeys(view, "");
@@ -64,8 +67,14 @@ export function readTurn(data) {
   const seated = players >= minPlayers && players <= maxPlayers;
   check(seated, kind.seatsKey, `give a list for each of ${minPlayers} to ${maxPlayers} seats`);
   const game = makeGame(kind.name, players, kind.statedRules?.(keys) ?? keys.rules);
-  const { state, seat } = kind.readView(game, keys);
+  return { game, ...kind.readView(game, keys) };
+}
+
+/** A view in which there is a move to make. @param {unknown} data */
+export function readTurn(data) {
+  const seen = readView(data);
+  const { state, seat } = seen;
   check(!state.over, "to_move", "the match is over, so there is no move to make");
   check(state.toMove === seat, "to_move", `it is not seat ${seat}'s turn; give the mover's view`);
-  return { game, state };
+  return seen;
 }

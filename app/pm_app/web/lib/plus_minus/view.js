@@ -16,7 +16,7 @@ import {
   table,
   whole,
 } from "../schema.js";
-import { START } from "./engine.js";
+import { START, moveOf } from "./engine.js";
 import { adoptMoves, knownMoves } from "./history.js";
 import { signed } from "./rules.js";
 
@@ -98,7 +98,19 @@ export function readView(game, data) {
   const view = viewKeys(data, "");
   const seat = game.checkSeat(view.seat, "seat");
   const hands = [{ seat, hand: view.hand, field: "hand" }];
-  return { state: readTable(game, view, view.pieces, hands, seat), seat };
+  return { state: readTable(game, view, view.pieces, hands, seat), seat, view };
+}
+
+/**
+ * Where an action's card and piece are in the view's own lists.
+ * @param {Game} game @param {State} state @param {number} action @param {Json} view
+ */
+export function indicesOf(game, state, action, { hand, pieces, seat }) {
+  const { card, from } = moveOf(game, state, action);
+  return {
+    cardIndex: hand.indexOf(card),
+    pieceIndex: from === null ? null : pieces[seat].indexOf(from),
+  };
 }
 
 /** @param {Game} game @param {unknown} data */

@@ -5,9 +5,10 @@ import { STACKS, TABLES } from "../exported.js";
 import { readToMove } from "../game.js";
 import { ascending, range, repeat } from "../lists.js";
 import { between, listOf, maybe, nullable, oneOf, optional, table, whole } from "../schema.js";
-import { cardInQuestion } from "./engine.js";
+import { CENTRE, cardInQuestion, fitsCentre } from "./engine.js";
 import { packSize } from "./rules.js";
 
+/** @import { Json } from "../schema.js" */
 /** @import { Card, Source, State } from "./engine.js" */
 /** @import { Game } from "./rules.js" */
 
@@ -102,7 +103,17 @@ export function readView(game, data) {
       `it must also be the last card of ${view.source}[${state.toMove}]`,
     );
   }
-  return { state, seat };
+  return { state, seat, view };
+}
+
+/**
+ * Which of the view's centre stacks takes the card. A new stack comes after the last.
+ * @param {Game} game @param {State} state @param {number} action @param {Json} view
+ */
+export function indicesOf(game, state, action, { card, centre = [] }) {
+  if (action !== CENTRE || !fitsCentre(game, state, card)) return { centreIndex: null };
+  const below = card - game.rules.step;
+  return { centreIndex: below > 0 ? centre.indexOf(below) : centre.length };
 }
 
 /** @param {Game} game @param {unknown} data */

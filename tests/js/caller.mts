@@ -2,7 +2,7 @@
 import * as ort from "onnxruntime-web";
 import { examples } from "./exported/examples.js";
 import { InputError, legalMoves, loadBot, loadOnnxBot, newMatch, readRules } from "./exported/index.js";
-import { moveIndices } from "./exported/index.js";
+import { matchFromView, moveIndices } from "./exported/index.js";
 
 const bot = await loadBot({ seed: 1, difficulty: "easy", players: 2 });
 const match = newMatch({ game: "plus_minus", players: 3 });
@@ -16,6 +16,9 @@ const field = (error: unknown): string => (error instanceof InputError ? error.f
 
 const cardIndex: number = moveIndices(match.view(), bot.act(match.view())).cardIndex;
 const centreIndex: number = moveIndices(stacks.view(), move).centreIndex ?? cardIndex;
+
+const guess = matchFromView(match.view(), { seed: 1 }).clone().redealt({ seat: 0 });
+const hand: number[] = guess.view().hand;
 
 const onnxBot = await loadOnnxBot("bot.onnx", { ort, difficulty: "easy" });
 const { moves = [] } = match.view(0, { version: 1 });

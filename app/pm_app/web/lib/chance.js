@@ -1,18 +1,19 @@
-/** Repeatable random numbers. A seed here does not give the deals that it gives in Python. */
+/** Repeatable random numbers for new deals and bots' choices. A seed gives others in Python. */
 
 import { between } from "./schema.js";
 
 /** @typedef {() => number} Random Gives fractions above 0 and below 1. */
+/** @typedef {Random & {copy: () => Copyable}} Copyable */
 
 export const readSeed = between(0, Number.MAX_SAFE_INTEGER);
 
+export const freshSeed = () => Math.floor(Math.random() * Number.MAX_SAFE_INTEGER);
+
 /**
- * An SFC32 generator. Without a seed, each one differs.
- * @param {number | null} [seed] @returns {Random}
+ * @param {number} a @param {number} b @param {number} c @param {number} counter
+ * @returns {Copyable}
  */
-export function generator(seed) {
-  const start = seed ?? Math.floor(Math.random() * Number.MAX_SAFE_INTEGER);
-  let [a, b, c, counter] = [0, start | 0, Math.floor(start / 2 ** 32), 1];
+function sfc32(a, b, c, counter) {
   const next = () => {
     const bits = (a + b + counter++) | 0;
     a = b ^ (b >>> 9);
@@ -20,6 +21,13 @@ export function generator(seed) {
     c = (((c << 21) | (c >>> 11)) + bits) | 0;
     return ((bits >>> 0) + 0.5) / 2 ** 32;
   };
+  return Object.assign(next, { copy: () => sfc32(a, b, c, counter) });
+}
+
+/** An SFC32 generator. Without a seed, each one differs. @param {number | null} [seed] */
+export function generator(seed) {
+  const start = seed ?? freshSeed();
+  const next = sfc32(0, start | 0, Math.floor(start / 2 ** 32), 1);
   // Neighbouring seeds start alike.
   for (let round = 0; round < 16; round++) next();
   return next;

@@ -8,6 +8,7 @@ import { between, nullable, optional, whole } from "./schema.js";
 /** @import { Field, GameTable } from "./exported.js" */
 /** @import { OnnxInputs } from "./onnx/feeds.js" */
 /** @import { Json, Reader } from "./schema.js" */
+/** @import { SplitMix } from "./splitmix.js" */
 
 /**
  * What every game's state holds. `gamesLeft` does not count the game in play.
@@ -32,6 +33,10 @@ import { between, nullable, optional, whole } from "./schema.js";
  * @property {(game: Game<Rules>, random: Random, last?: S) => S} deal the first or next game
  * @property {(game: Game<Rules>, state: S) => number[]} legalActions in ascending order
  * @property {(game: Game<Rules>, state: S, action: number) => boolean} play true if a game ends
+ * @property {(state: S) => S} copy
+ * @property {(target: S, source: S) => void} copyInto a state of the same game, allocating nothing
+ * @property {(game: Game<Rules>, state: S, seat: number, random: SplitMix) => void} redeal all that
+ *   the seat cannot see, in place and allocating nothing
  * @property {(game: Game<Rules>, state: S, seat: number) => number} score
  * @property {(game: Game<Rules>, state: S, action: number) => number} greedyValue
  * @property {(game: Game<Rules>, state: S, action: number) => Json} moveOf

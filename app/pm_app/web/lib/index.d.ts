@@ -188,6 +188,13 @@ export interface Match<V extends View = View> {
    * @returns whether it ended a game, in which case the next one is dealt.
    */
   play(move: MoveFor<V>): boolean;
+  /** A copy that plays on alike, deals to come included. */
+  clone(): Match<V>;
+  /**
+   * A new match that starts here, with all that `seat` cannot see dealt afresh, and the games to
+   * come too. The seat is by default the one to move.
+   */
+  redealt(options?: { seed?: number; seat?: number }): Match<V>;
   /** Each move so far, with the view of the seat that made it. */
   steps(options?: ViewOptions): Iterable<{ view: V; move: MoveFor<V> }>;
   /** The match so far. Saved as JSON, it opens in `pm-env replay`. */
@@ -197,6 +204,12 @@ export interface Match<V extends View = View> {
 export function newMatch<G extends GameName = GameName>(
   options?: MatchOptions<G>,
 ): Match<ViewFor<G>>;
+
+/** A match that starts at any seat's view, with the cards that it does not show dealt at random. */
+export function matchFromView<V extends View>(
+  view: V,
+  options?: Pick<MatchOptions, "seed" | "names" | "version">,
+): Match<ViewFor<V["game"]>>;
 
 /** The match that a replay records, with every move checked. An unfinished one can be played on. */
 export function readReplay(replay: Replay | string | Bytes): Match;

@@ -27,6 +27,11 @@ export function newMatch(options) {
   return Match.start(options);
 }
 
+/** @param {unknown} view @param {unknown} [options] */
+export function matchFromView(view, options) {
+  return Match.fromView(view, options);
+}
+
 /** @param {unknown} replay */
 export function readReplay(replay) {
   return Match.fromReplay(replay);

@@ -1,12 +1,13 @@
 /** A match in play, and its record as a replay file. */
 
-import { generator, readSeed } from "./chance.js";
+import { freshSeed, generator, readSeed } from "./chance.js";
 import { check, within } from "./errors.js";
 import { REPLAYS, STACKS } from "./exported.js";
 import { asJson } from "./files.js";
 import { largest, range } from "./lists.js";
-import { makeGame } from "./registry.js";
+import { makeGame, readView } from "./registry.js";
 import * as read from "./schema.js";
+import { generators } from "./splitmix.js";
 
 /** @import { Game, State } from "./game.js" */
 /** @import { Json } from "./schema.js" */
@@ -43,14 +44,16 @@ const readReplayFile = read.table({
 const VIEW_OPTIONS = { version: read.maybe(read.whole) };
 const readViewOptions = read.table(VIEW_OPTIONS);
 
+const MATCH_OPTIONS = { seed: read.maybe(readSeed), names: readNames, ...VIEW_OPTIONS };
+const readMatchOptions = read.table(MATCH_OPTIONS);
+const readRedealOptions = read.table({ seed: read.maybe(readSeed), seat: read.maybe(read.whole) });
+
 const readOptions = read.table({
   game: read.optional(anything),
   players: read.optional(read.whole, 2),
   rules: read.optional(anything),
-  seed: read.maybe(readSeed),
   position: read.maybe(read.anyTable),
-  names: readNames,
-  ...VIEW_OPTIONS,
+  ...MATCH_OPTIONS,
 });
 
 /** The members that `index.d.ts` declares are public. The rest serve the browser edition. */
@@ -73,6 +76,21 @@ export class Match {
     const match = new Match(makeGame(game, players, rules).atVersion(version), names, seed);
     if (position) within("position", () => match.#begin(position));
     else match.#deal();
+    return match;
+  }
+
+  /** @param {unknown} data a view @param {unknown} [options] */
+  static fromView(data, options = {}) {
+    const { seed, names, version } = readMatchOptions(options, "");
+    const { game: stated, state, seat, view } = readView(data);
+    check(!state.over, "to_move", "the match is over, so play cannot start here");
+    // A view's own `games` overrides that of its rules.
+    const game = makeGame(stated.kind.name, stated.players, {
+      ...stated.rules,
+      ...(view.games ? { games: view.games } : {}),
+    });
+    const match = new Match(game.atVersion(version), names, seed);
+    match.#beginRedealt(state, seat, seed, "match");
     return match;
   }
 
@@ -144,6 +162,26 @@ export class Match {
     return this.#round.ended;
   }
 
+  clone() {
+    const [twin, round] = [new Match(this.game, [...this.names], 0), this.#round];
+    const [actions, moves] = [[...round.actions], [...round.moves]];
+    const inPlay = { ...round, actions, moves, state: this.game.kind.copy(round.state) };
+    // The games before it never change.
+    twin.rounds = [...this.rounds.slice(0, -1), inPlay];
+    twin.#random = this.#random.copy();
+    return twin;
+  }
+
+  /** @param {unknown} [options] */
+  redealt(options = {}) {
+    const [{ game }, { seed, seat }] = [this, readRedealOptions(options, "")];
+    check(!this.over, "", "the match is over, so there is nothing to redeal");
+    const viewer = seat === null ? this.state.toMove : game.checkSeat(seat, "seat");
+    const match = new Match(game, [...this.names], seed);
+    match.#beginRedealt(game.kind.copy(this.state), viewer, seed, "redeals");
+    return match;
+  }
+
   replay() {
     return structuredClone({
       ...FORMAT,
@@ -187,6 +225,17 @@ export class Match {
   #deal(last) {
     const { game } = this;
     this.#begin(game.kind.writePosition(game, game.kind.deal(game, this.#random, last)));
+  }
+
+  /**
+   * @param {State} state @param {number} seat @param {number | null} seed
+   * @param {string} purpose what Python's generators are called, where it does the same
+   */
+  #beginRedealt(state, seat, seed, purpose) {
+    const { game } = this;
+    game.kind.redeal(game, state, seat, generators(seed ?? freshSeed(), purpose, 1)[0]);
+    // Only the newest version's position keeps the moves so far.
+    this.#begin(game.kind.writePosition(game.atVersion(game.kind.newestVersion), state));
   }
 
   /** @param {Json} written */

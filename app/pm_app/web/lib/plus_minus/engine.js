@@ -115,7 +115,7 @@ export function play(game, state, action) {
 export function deal(game, random, last) {
   const { rules, players } = game;
   const leader = last ? game.clockwise(last.leader, 1) : randomBelow(random, players);
-  const pile = shuffle(random, wholePack(rules));
+  const pile = shuffle(random, [...wholePack(rules)]);
   return {
     toMove: leader,
     over: false,

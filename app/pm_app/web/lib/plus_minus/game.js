@@ -1,6 +1,7 @@
 /** Plus & Minus behind the seam. */
 
 import { TABLES } from "../exported.js";
+import * as copies from "./copies.js";
 import * as encoder from "./encoder.js";
 import * as engine from "./engine.js";
 import { onnxInputs } from "./onnx.js";
@@ -24,6 +25,7 @@ export const plusMinus = {
   }),
   onnxInputs,
   ...engine,
+  ...copies,
   ...view,
   ...encoder,
 };

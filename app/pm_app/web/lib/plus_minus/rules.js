@@ -49,10 +49,18 @@ export function kinds({ pack }) {
   return cards;
 }
 
-/** Every card, ascending. @param {Rules} rules */
-export function wholePack(rules) {
-  return kinds(rules).flatMap((card) => repeat(card, rules.pack[card]));
+/** @type {WeakMap<Rules["pack"], readonly number[]>} */
+const cardsOfPack = new WeakMap();
+
+/** @param {Rules} rules */
+function listCards(rules) {
+  const cards = kinds(rules).flatMap((card) => repeat(card, rules.pack[card]));
+  cardsOfPack.set(rules.pack, cards);
+  return cards;
 }
+
+/** Every card, ascending. @param {Rules} rules @returns {readonly number[]} */
+export const wholePack = (rules) => cardsOfPack.get(rules.pack) ?? listCards(rules);
 
 /** @param {Game} game */
 export function checkRules({ rules, players }) {

@@ -3,12 +3,13 @@
 import { randomBelow, shuffle } from "../chance.js";
 import { STACKS } from "../exported.js";
 import { range, repeat } from "../lists.js";
+import { cardOf, showTop } from "./cards.js";
 import { goesOn, packSize } from "./rules.js";
 
 /** @import { Random } from "../chance.js" */
 /** @import { Game } from "./rules.js" */
 
-/** @typedef {{value: number, set: number, shown: boolean}} Card `set` only decides its face. */
+/** @typedef {import("./cards.js").Card} Card */
 /** @typedef {"face_up" | "face_down"} Source */
 /**
  * @typedef {object} Table
@@ -86,7 +87,7 @@ export function moveOf(game, state, action) {
 function turnCardOver(state) {
   const own = state.seats[state.toMove];
   if (own.face_down.length === 0) own.face_down = own.face_up.splice(0).reverse();
-  own.face_down[own.face_down.length - 1].shown = true;
+  showTop(own.face_down);
   state.source = "face_down";
 }
 
@@ -177,7 +178,7 @@ export function deal(game, random) {
   };
   for (const [dealt, index] of shuffle(random, range(packSize(rules))).entries()) {
     const [value, set] = [(index % rules.highest) + 1, Math.floor(index / rules.highest)];
-    state.seats[game.clockwise(state.toMove, dealt)].face_down.push({ value, set, shown: false });
+    state.seats[game.clockwise(state.toMove, dealt)].face_down.push(cardOf(value, set, false));
   }
   turnCardOver(state);
   return state;

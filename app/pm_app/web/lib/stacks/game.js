@@ -1,6 +1,7 @@
 /** Number Stacks behind the seam. */
 
 import { STACKS, TABLES } from "../exported.js";
+import * as copies from "./copies.js";
 import * as encoder from "./encoder.js";
 import * as engine from "./engine.js";
 import { onnxInputs } from "./onnx.js";
@@ -26,6 +27,7 @@ export const stacks = {
   rulesSeenBy: ({ rules }, trained) =>
     rules.mistakes && !trained.rules.mistakes ? { ...rules, mistakes: false } : rules,
   ...engine,
+  ...copies,
   ...view,
   ...encoder,
 };

@@ -5,6 +5,7 @@ import { STACKS, TABLES } from "../exported.js";
 import { readToMove } from "../game.js";
 import { ascending, range, repeat } from "../lists.js";
 import { between, listOf, maybe, nullable, oneOf, optional, table, whole } from "../schema.js";
+import { cardOf, showTop } from "./cards.js";
 import { CENTRE, cardInQuestion, fitsCentre } from "./engine.js";
 import { packSize } from "./rules.js";
 
@@ -126,13 +127,15 @@ export function readPosition(game, data) {
   for (const [seat, { face_down: cards }] of state.seats.entries()) {
     const inStack = shown[seat].every((place) => place in cards);
     check(inStack, `shown[${seat}]`, `places run from 0 to ${cards.length - 1}`);
-    for (const [place, card] of cards.entries()) card.shown = shown[seat].includes(place);
+    for (const [place, { value, set }] of cards.entries()) {
+      cards[place] = cardOf(value, set, shown[seat].includes(place));
+    }
   }
   if (!state.over) {
     state.source = position.source ?? "face_down";
-    const card = state.seats[state.toMove][state.source].at(-1);
-    check(card, "source", `${state.source}[${state.toMove}] is empty`);
-    card.shown = true;
+    const cards = state.seats[state.toMove][state.source];
+    check(cards.length > 0, "source", `${state.source}[${state.toMove}] is empty`);
+    showTop(cards);
   }
   return state;
 }
@@ -151,13 +154,13 @@ class Pack {
     if (value < 1 || value > highest) throw new InputError(field, `cards run from 1 to ${highest}`);
     const copy = this.taken[value]++;
     if (copy >= sets) throw new InputError(field, `there are only ${sets} of card ${value}`);
-    return { value, set: (copy + value) % sets, shown: true };
+    return cardOf(value, (copy + value) % sets, true);
   }
 
   /** Any card that is left, to stand for one that nobody has seen. @returns {Card} */
   takeUnseen() {
     const value = this.taken.findIndex((copies, card) => card > 0 && copies < this.rules.sets);
-    return { ...this.take(value, ""), shown: false };
+    return cardOf(value, this.take(value, "").set, false);
   }
 }
 

@@ -1,0 +1,118 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { GCProfiler, getHeapStatistics } from "node:v8";
+import { VIEW, fromPackage, library } from "./package_tools.js";
+
+const { matchFromView, newMatch, readReplay } = library;
+const { generators } = await fromPackage("splitmix.js");
+
+const SETTINGS = {
+  "Plus & Minus": { players: 3, rules: { games: 3 }, version: 1 },
+  "Number Stacks": { players: 3, rules: { variant: "neighbours", mistakes: true, max_moves: 90 } },
+};
+
+function playOn(match, moves = Infinity) {
+  for (let turn = 0; turn < moves && !match.over; turn++) {
+    const legal = match.legalMoves();
+    match.play(legal[(7 * turn) % legal.length]);
+  }
+  return match;
+}
+
+/** The bytes of heap that `work` takes, or Infinity if it takes enough to start a collection. */
+function allocatedBy(work) {
+  const profiler = new GCProfiler();
+  profiler.start();
+  const before = getHeapStatistics().used_heap_size;
+  work();
+  const taken = getHeapStatistics().used_heap_size - before;
+  return profiler.stop().statistics.length > 0 ? Infinity : taken;
+}
+
+for (const [name, setting] of Object.entries(SETTINGS)) {
+  const after = (moves, seed = 1) => playOn(newMatch({ ...setting, seed }), moves);
+
+  test(`${name}: a clone plays on alike, and leaves its original alone`, () => {
+    for (const moves of [0, 10, 33, 40, Infinity]) {
+      const match = after(moves);
+      const [record, state] = [match.replay(), structuredClone(match.rounds.at(-1).state)];
+      const twin = playOn(match.clone());
+      assert.deepEqual([match.replay(), match.rounds.at(-1).state], [record, state]);
+      assert.deepEqual([playOn(match).replay(), match.scores], [twin.replay(), twin.scores]);
+    }
+  });
+
+  test(`${name}: a redeal keeps the seat's view, and owes nothing to the hidden cards`, () => {
+    const match = after(8);
+    const position = (it) => JSON.stringify(it.replay().games[0].position);
+    for (const seat of [0, 1, 2]) {
+      const view = match.view(seat);
+      const deals = [1, 2, undefined, undefined].map((seed) => match.redealt({ seat, seed }));
+      for (const it of [...deals, matchFromView(view, { version: setting.version })]) {
+        assert.deepEqual(it.view(seat), view);
+      }
+      assert.equal(new Set(deals.map(position)).size, 4);
+      assert.equal(position(deals[1].redealt({ seat, seed: 1 })), position(deals[0]));
+    }
+    assert.deepEqual(match.state, after(8).state);
+  });
+
+  test(`${name}: a redealt match plays to the end, and its replay opens`, () => {
+    const [first, second] = [0, 1].map(() => playOn(after(40).redealt({ seed: 3 })));
+    assert.deepEqual(first.replay(), second.replay());
+    assert.deepEqual(readReplay(first.replay()).totals, first.totals);
+  });
+
+  test(`${name}: copyInto turns any state into any other, and shares nothing`, () => {
+    const matches = [0, 5, 30, 70, Infinity].map((moves) => after(moves, moves % 4 || 9));
+    matches.push(matchFromView(matches[1].view()));
+    const { game } = matches[0];
+    for (const { state: source } of matches) {
+      const before = structuredClone(source);
+      for (const target of matches.map(({ state }) => game.kind.copy(state))) {
+        game.kind.copyInto(target, source);
+        assert.deepEqual(target, before);
+        if (target.over) continue;
+        game.kind.redeal(game, target, target.toMove, generators(1, "test", 1)[0]);
+        while (!game.kind.play(game, target, game.kind.legalActions(game, target)[0]));
+      }
+      assert.deepEqual(source, before);
+    }
+  });
+
+  test(`${name}: copying into a state and redealing it allocates nothing`, (context) => {
+    const [{ game, state: early }, { state: late }] = [after(2), after(28)];
+    const [scratch, [random]] = [game.kind.copy(early), generators(1, "test", 1)];
+    const rounds = 100_000;
+    const search = () => {
+      for (let round = 0; round < rounds; round++) {
+        game.kind.copyInto(scratch, round % 2 ? early : late);
+        game.kind.redeal(game, scratch, scratch.toMove, random);
+      }
+    };
+    // The compiler works in the background, and the loop allocates until it has finished.
+    let bytes = Infinity;
+    for (let attempt = 0; attempt < 30 && bytes >= rounds; attempt++) bytes = allocatedBy(search);
+    assert.ok(bytes < rounds, `${bytes} bytes`);
+    const started = performance.now();
+    search();
+    context.diagnostic(`${((performance.now() - started) / rounds) * 1e6} ns a round`);
+  });
+}
+
+test("a view's own number of games, and its moves, carry over", () => {
+  const view = playOn(newMatch({ seed: 1, version: 1, rules: { games: 2 } }), 5).view();
+  const match = matchFromView(view, { names: ["Ann", "Bo"] });
+  assert.deepEqual(match.redealt().view(undefined, { version: 1 }), view);
+  assert.equal("moves" in match.view(), false);
+  assert.deepEqual([playOn(match).scores.length, match.clone().names], [2, ["Ann", "Bo"]]);
+});
+
+test("what cannot be redealt is refused", () => {
+  const finished = playOn(newMatch({ seed: 1 }));
+  assert.throws(() => finished.redealt(), /the match is over/);
+  assert.throws(() => matchFromView(finished.view(0)), { field: "to_move" });
+  assert.throws(() => matchFromView({ ...VIEW, hand: [2] }), { field: "hand" });
+  assert.throws(() => matchFromView(VIEW, { sed: 1 }), /did you mean "seed"/);
+  assert.throws(() => matchFromView(VIEW).redealt({ seat: 2 }), { field: "seat" });
+});

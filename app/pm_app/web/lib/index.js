@@ -1,5 +1,6 @@
 /** The package's public surface. `index.d.ts` describes it. */
 
+import { within } from "./errors.js";
 import { Match } from "./match.js";
 import { makeGame, readTurn } from "./registry.js";
 import { readToml } from "./toml.js";
@@ -14,9 +15,21 @@ export function legalMoves(view) {
   return game.legalMoves(state);
 }
 
+/** @param {unknown} view @param {unknown} move */
+export function moveIndices(view, move) {
+  const { game, state, view: asGiven } = readTurn(view);
+  const action = within("move", () => game.actionOf(state, move));
+  return game.kind.indicesOf(game, state, action, asGiven);
+}
+
 /** @param {unknown} [options] */
 export function newMatch(options) {
   return Match.start(options);
+}
+
+/** @param {unknown} view @param {unknown} [options] */
+export function matchFromView(view, options) {
+  return Match.fromView(view, options);
 }
 
 /** @param {unknown} replay */

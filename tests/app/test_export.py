@@ -80,6 +80,13 @@ def test_onnx_takes_the_one_network_that_is_chosen(command):
     assert json.loads(metadata["pm_env"])["players"] == 3
 
 
+@pytest.mark.parametrize(("flags", "last"), [([], "games"), (["--moves"], "origins")])
+def test_onnx_takes_moves_only_on_request(flags, last, command):
+    options = ["--game", "plus_minus", "--players", 2, "--format", "onnx", "--out", "a.onnx"]
+    assert command("export", "champion", *options, *flags)[0] == 0
+    assert onnx.load("a.onnx").graph.input[-1].name == last
+
+
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
@@ -93,6 +100,8 @@ def test_onnx_takes_the_one_network_that_is_chosen(command):
         ("champion --format js --players 5", "no network for that game"),
         ("champion easy --format js", "holds one bot"),
         ("champoin --format js", "did you mean 'champion'"),
+        ("champion --format js --moves", "--moves is for onnx"),
+        ("easy --format onnx --rules factors --players 2 --moves", "no input for past moves"),
         ("champion --format onx", "did you mean 'onnx'"),
         ("gone/bot.safetensors --format js", "cannot read"),
     ],

@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 import pm_agents
 from js_tools import answers, mover_views, run_suite, write_json, write_package
-from onnx_tools import ask, random_bot
+from onnx_tools import ask, random_bot, reading_bot, real_views, with_gaps
 from pm_agents.bots.bot import read_turn
 from pm_agents.bots.champions import LEVELS
 from pm_agents.bots.policy_bot import NetworkBot
@@ -58,15 +58,24 @@ def answers_from(views, chances, source):
 
 def test_exported_champions_agree_with_python(node, package, command, tmp_path):
     groups = []
-    for level, game in (("champion", "plus_minus"), ("easy", "stacks")):
-        path, played = tmp_path / f"{game}.onnx", make_game(game)
+    for level, game in (("champion", "plus_minus"), ("classic", "plus_minus"), ("easy", "stacks")):
+        path, played = tmp_path / f"{level}.onnx", make_game(game)
         options = ["--game", game, "--players", 2, "--rules", played.preset]
         assert command("export", level, *options, "--format", "onnx", "--out", path)[0] == 0
         views = list(mover_views(played, 150))
         groups.append(answers(pm_agents.load(level), views, source=str(path)))
-        medium = {"source": str(path), "options": {"difficulty": "medium"}}
-        groups.append(answers(pm_agents.load("medium"), views, **medium))
+        if level != "champion":
+            medium = {"source": str(path), "options": {"difficulty": "medium"}}
+            groups.append(answers(pm_agents.load("medium"), views, **medium))
     check_agreement(node, package, groups)
+
+
+def test_a_file_that_takes_moves_is_given_those_of_the_view(node, package, tmp_path):
+    file, path = reading_bot(make_game(players=3)), tmp_path / "bot.onnx"
+    export_onnx(file, path, moves=True)
+    views = with_gaps(real_views({"players": 3, "version": 1}, 100))
+    bot = NetworkBot("bot", file.network)
+    check_agreement(node, package, [answers(bot, views, source=str(path))])
 
 
 def test_a_file_plays_other_incidental_rules_as_python_does(node, package, tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 from itertools import count, islice
+from math import prod
 
 import numpy as np
 import onnxruntime
@@ -11,6 +12,7 @@ from pm_agents.bots.policy_bot import NetworkBot
 from pm_agents.network.architecture import Architecture
 from pm_agents.network.botfile import BotFile
 from pm_agents.network.inference import Network
+from pm_env import Batch
 from pm_env.core import states
 from pm_env.registry import make_game
 from settings import is_over, random_play, started
@@ -59,6 +61,39 @@ def recalling_bot():
     return with_random_weights(game, architecture)
 
 
+def reading_bot(game, **changes):
+    """It reads its opponents, by every field unless `changes` name fewer, and has a critic."""
+    tables = ("observation", "move_features", "clues", "believed")
+    names = {key: changes.pop(key, list(getattr(game, key).slices)) for key in tables}
+    seen, described, clues, believed = (len(getattr(game, k).columns(names[k])) for k in tables)
+    beliefs = prod(game.belief_shape)
+    architecture = Architecture(
+        **names,
+        trunk=[seen + beliefs, 32, 24],
+        scorer=[described + believed, 24, 16, 1],
+        clue_reader=[clues, 12, 8],
+        hand_reader=[seen + (game.players - 1) * 8, 16, beliefs],
+        revealed=["home_now"],
+        critic=[seen + 1, 7, game.players],
+        **changes,
+    )
+    bot_file = with_random_weights(game, architecture)
+    # Summed over a long game, whole-sized clues would leave every belief at 0 or 1.
+    tensors = dict(bot_file.network.tensors)
+    tensors["clue_reader.1.weight"] = tensors["clue_reader.1.weight"] / game.rules.hand_size
+    tensors["clue_reader.1.bias"] = tensors["clue_reader.1.bias"] / game.rules.hand_size
+    return BotFile(Network(game, architecture, tensors))
+
+
+def batch_of(game, views):
+    tables = [game.notation.read_view(view)[0] for view in views]
+    return Batch.holding(game, np.concatenate(tables, dtype=game.state_dtype))
+
+
+def without_moves(view):
+    return {key: view[key] for key in view if key != "moves"}
+
+
 def with_top_card(view):
     if not view.get("played"):
         return view
@@ -71,7 +106,7 @@ def with_gaps(views):
     views = list(views)
     views[1::5] = map(with_top_card, views[1::5])
     views[2::5] = [view | {"moves": view["moves"][-2:]} for view in views[2::5]]
-    views[3::5] = [{key: view[key] for key in view if key != "moves"} for view in views[3::5]]
+    views[3::5] = map(without_moves, views[3::5])
     return views
 
 

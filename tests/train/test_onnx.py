@@ -14,6 +14,7 @@ from bot_tools import masks
 from move_rows import move_rows
 from onnx_tools import (
     ask,
+    batch_of,
     described,
     description_of,
     feeds,
@@ -21,6 +22,7 @@ from onnx_tools import (
     open_session,
     random_bot,
     ranked,
+    reading_bot,
     real_views,
     recalling_bot,
     run,
@@ -30,7 +32,7 @@ from onnx_tools import (
 from pm_agents.bots.champions import champion_path
 from pm_agents.bots.policy_bot import NetworkBot
 from pm_agents.network.botfile import BotFile
-from pm_env import Batch, InputError
+from pm_env import InputError
 from pm_env.core import states
 from pm_env.core.layout import Field
 from pm_env.games.plus_minus.game import PlusMinus
@@ -151,11 +153,6 @@ def test_outputs_give_the_bots_moves(name, scorer, temperature, tmp_path):
         assert (moves[~legal] == -1).all()
 
 
-def batch_of(game, views):
-    tables = [game.notation.read_view(view)[0] for view in views]
-    return Batch.holding(game, np.concatenate(tables, dtype=game.state_dtype))
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["plus_minus-standard", "plus_minus-3p", "plus_minus-limits"])
 def test_the_history_matches_the_engine_with_unknown_and_forgotten_turns(name):
@@ -217,7 +214,9 @@ def test_an_old_bot_file_exports_the_same_after_fields_are_added_in_front(tmp_pa
 def test_the_docs_list_the_operators_of_our_files(tmp_path):
     bots = [random_bot(make_game("plus_minus")), recalling_bot()]
     bots += [random_bot(make_game("stacks"), scorer) for scorer in (False, True)]
-    used = {node.op_type for bot in bots for node in onnx.load(exported(tmp_path, bot)).graph.node}
+    models = [onnx.load(exported(tmp_path, bot)) for bot in bots]
+    models.append(onnx.load(exported(tmp_path, reading_bot(make_game("plus_minus")), moves=True)))
+    used = {node.op_type for model in models for node in model.graph.node}
     page = (ROOT / "docs" / "onnx.md").read_text(encoding="utf-8")
     listed = page.partition("only these operators:")[2].partition(".")[0]
     assert re.findall(r"`(\w+)`", listed) == sorted(used) and "TopK" not in used
@@ -267,15 +266,18 @@ IMPOSSIBLE_STACKS = [
 
 
 @pytest.mark.parametrize(
-    ("setting", "view", "changes"),
+    ("bot_for", "setting", "view", "changes"),
     [
-        ({"game": "plus_minus"}, VIEW, IMPOSSIBLE),
-        ({"game": "stacks", "highest": 3, "sets": 2}, STACKS_VIEW, IMPOSSIBLE_STACKS),
+        (random_bot, {"game": "plus_minus"}, VIEW, IMPOSSIBLE),
+        (reading_bot, {"game": "plus_minus"}, VIEW, IMPOSSIBLE),
+        (random_bot, {"game": "stacks", "highest": 3, "sets": 2}, STACKS_VIEW, IMPOSSIBLE_STACKS),
     ],
-    ids=["pm", "stacks"],
+    ids=["pm", "reading", "stacks"],
 )
-def test_an_impossible_position_gets_no_move_and_spoils_no_other(setting, view, changes, tmp_path):
-    path = exported(tmp_path, random_bot(game_for(setting)))
+def test_an_impossible_position_gets_no_move_and_spoils_no_other(
+    bot_for, setting, view, changes, tmp_path
+):
+    path = exported(tmp_path, bot_for(game_for(setting)))
     found = ask(path, [view, *(view | change for change in changes)])
     assert found["probabilities"][0].sum() == pytest.approx(1)
     for row, change in enumerate(changes, 1):

@@ -36,6 +36,14 @@ def export(
     game: GameOption = None,
     players: PlayersOption = None,
     rules: RulesOption = None,
+    moves: Annotated[
+        bool,
+        typer.Option(
+            "--moves",
+            help="Give a Plus & Minus ONNX file one more input: what each card moved. "
+            "A bot that reads its opponents plays more strongly with it.",
+        ),
+    ] = False,
 ) -> None:
     """Write a bot as ONNX, as a JavaScript package, or as a playable site.
 
@@ -49,9 +57,11 @@ def export(
     format_name, out = choice("format", format_name, FORMATS), out.expanduser()
     if len(bots) > 1 and format_name != "site":
         raise InputError(f"--format {format_name} holds one bot, not {len(bots)}: export each")
+    if moves and format_name != "onnx":
+        raise InputError(f"--moves is for onnx: {format_name} always takes moves, so leave it out")
     if format_name == "onnx":
         bot = exportable.find_for_onnx(bots[0], game, players, rules)
-        print(f"Wrote {out}: {_write_onnx(bot, out)}")
+        print(f"Wrote {out}: {_write_onnx(bot, out, moves)}")
         return
     found = [exportable.find(spec, game, players, rules) for spec in bots]
     if format_name == "js":
@@ -62,7 +72,7 @@ def export(
         print(f"Wrote {out}. Put it on any static host, or try: python -m http.server -d {out}")
 
 
-def _write_onnx(bot: "Exportable | SinglePolicyBot", out: Path) -> str:
+def _write_onnx(bot: "Exportable | SinglePolicyBot", out: Path, moves: bool) -> str:
     """Write the bot's one policy, and say what it plays."""
     from pm_agents.bots import LEVELS, SinglePolicyBot
     from pm_env import InputError
@@ -71,7 +81,7 @@ def _write_onnx(bot: "Exportable | SinglePolicyBot", out: Path) -> str:
     if out.exists() and out.suffix.lower() != ".onnx":
         raise InputError(f"{out} exists and is not an .onnx file: give another --out")
     if isinstance(bot, SinglePolicyBot):
-        export_onnx(bot, out)
+        export_onnx(bot, out, moves=moves)
         return str(bot.trained_game)
     if not bot.files:
         raise InputError(f"{bot.name} has no network for ONNX to hold: use --format js")
@@ -80,5 +90,5 @@ def _write_onnx(bot: "Exportable | SinglePolicyBot", out: Path) -> str:
             "an ONNX file holds one network: choose it with --game, --players and --rules, from "
             + "; ".join(map(str, bot.games))
         )
-    export_onnx(bot.files[0], out, temperature=LEVELS[bot.difficulty])
+    export_onnx(bot.files[0], out, temperature=LEVELS[bot.difficulty], moves=moves)
     return str(bot.games[0])

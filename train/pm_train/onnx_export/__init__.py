@@ -1,7 +1,7 @@
 """Writing a bot as one ONNX file, from a raw position to its legal moves.
 
-Each game has a module here, named after it, whose `encode(game)` returns an `Encoding`. Only
-`tracing` imports torch, so bot files export without it.
+Each game has a module or package here, named after it, whose `encode(game)` returns an
+`Encoding`. Only `tracing` imports torch, so bot files export without it.
 """
 
 from pm_train.onnx_export.encoding import encoding_of

@@ -1,6 +1,6 @@
 """What a game's module here provides: its inputs, its rules and its encoders, as tensors."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from math import prod
@@ -10,7 +10,7 @@ import numpy as np
 
 from pm_env import InputError
 from pm_env.core import Game, Layout
-from pm_env.io import Json
+from pm_env.io import Json, require
 from pm_train.onnx_export.tensor import Tensor, concatenate, given, inputs_read
 
 
@@ -32,6 +32,21 @@ class Input(NamedTuple):
 SEAT = Input("seat", (), "The seat to move, counted from 0")
 
 
+class Reading(NamedTuple):
+    """What a network needs to read its opponents."""
+
+    # (batch, beliefs)
+    prior: Tensor
+    # (batch): 0 if only the top card is known, and so the beliefs are the prior.
+    remembers_cards: Tensor
+    # (batch, opponents, clues of each): 1 for a clue whose move has been made.
+    happened: Tensor
+    # (batch, clues, *shape) for each field of a clue that these inputs give. The rest are zero.
+    clues: Callable[[Sequence[Input]], Mapping[str, Tensor]]
+    # (batch, actions) for each feature that follows from these beliefs.
+    believed: Callable[[Tensor], Mapping[str, Tensor]]
+
+
 class Encoding(NamedTuple):
     """A position as a graph sees it. Fields have the names that the game's `Field` tables give."""
 
@@ -50,14 +65,20 @@ class Encoding(NamedTuple):
     move_features: Mapping[str, Tensor]
     # (batch, turns, features)
     history: Tensor
-    # The inputs that a file has only if its policy needs them, each with its own `possible`.
+    # The inputs that tell of past moves, each with its own `possible`. A file has them on request,
+    # or if its policy needs them.
     optional: Sequence[tuple[Input, Tensor]] = ()
+    reading: Reading | None = None
 
     def for_reading(self, tensors: Sequence[Tensor]) -> "Encoding":
         """With the optional inputs on which these tensors depend."""
-        read, inputs, possible = inputs_read(tensors), list(self.inputs), self.possible
+        return self.with_inputs(inputs_read(tensors))
+
+    def with_inputs(self, names: Container[str]) -> "Encoding":
+        """With those of the optional inputs that are named, and none left to add."""
+        inputs, possible = list(self.inputs), self.possible
         for each, fits in self.optional:
-            if each.name in read:
+            if each.name in names:
                 inputs.append(each)
                 possible &= fits
         return self._replace(inputs=inputs, possible=possible, optional=())
@@ -67,12 +88,16 @@ class Encoding(NamedTuple):
         return self.legal & self.possible[:, None]
 
 
-def encoding_of(game: Game) -> Encoding:
+def encoding_of(game: Game, moves: bool = False) -> Encoding:
+    """With `moves`, it has the inputs that tell of past moves, whether or not they are read."""
     module = f"{__package__}.{game.name}"
     if find_spec(module) is None:
         raise InputError(f"{game.title} has no ONNX encoder: serve the bot with `pm-env bot`")
     encoding: Encoding = import_module(module).encode(game)
-    return encoding
+    if not moves:
+        return encoding
+    require(encoding.optional, "moves", f"{game.title} has no input for past moves: leave it out")
+    return encoding.with_inputs([each.name for each, _ in encoding.optional])
 
 
 def seats_from_mover(players: int) -> Tensor:
@@ -101,4 +126,18 @@ def move_vectors(encoding: Encoding, layout: Layout, names: Sequence[str]) -> Te
             zeros = zeros[..., None]
         field = encoding.move_features[name] + zeros
         parts.append(field.reshape(len(encoding.actions), prod(layout.shapes[name])))
+    return concatenate(parts)
+
+
+def clue_vectors(encoding: Encoding, game: Game, names: Sequence[str]) -> Tensor:
+    """(batch, opponents, clues of each, size): these fields of every clue."""
+    assert encoding.reading is not None
+    fields, parts = encoding.reading.clues(encoding.inputs), []
+    for name in names:
+        size = prod(game.clues.shapes[name])
+        parts.append(
+            fields[name].reshape(game.players - 1, game.sizes["turns"] // game.players, size)
+            if name in fields
+            else encoding.reading.happened[..., None] * np.zeros(size)
+        )
     return concatenate(parts)

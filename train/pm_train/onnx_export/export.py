@@ -30,6 +30,7 @@ def export_onnx(
     players: int = 2,
     *,
     temperature: float = 0.0,
+    moves: bool = False,
     rules: RulesSource = None,
     version: int = 0,
     **changes: Any,
@@ -45,6 +46,8 @@ def export_onnx(
         game, players, rules, version, changes: what it was trained on, as for `pm_env.make`.
             A bot that has a game of its own needs none of them.
         temperature: above 0, the file's probabilities are for sampling. 0 keeps a bot's own.
+        moves: add the input `origins`, which says what each Plus & Minus card moved. A network
+            that reads its opponents plays more strongly with it.
     """
     check_temperature(temperature)
     bot = _as_bot(policy, game, players, rules=rules, version=version, **changes)
@@ -60,12 +63,13 @@ def export_onnx(
 
     if isinstance(bot, Champion | NetworkBot):
         bot_file = _file_of(bot, policy, settled)
-        data = network_model(bot_file, float(temperature or bot.temperature)).SerializeToString()
+        sampling = float(temperature or bot.temperature)
+        data = network_model(bot_file, sampling, moves).SerializeToString()
     elif isinstance(bot, SinglePolicyBot) and isinstance(bot.policy, UserPolicy):
         from pm_train.onnx_export.user_model import checked_model
 
         sampling = float(temperature or bot.temperature)
-        data = checked_model(bot.name, bot.policy, settled, sampling)
+        data = checked_model(bot.name, bot.policy, settled, sampling, moves)
     else:
         raise InputError(
             f"{bot.name} has no network or torch module to export: serve it with `pm-env bot`"
@@ -89,7 +93,7 @@ def _file_of(bot: Champion | NetworkBot, given: object, game: Game) -> BotFile:
     if isinstance(given, BotFile):
         return given
     if isinstance(bot, Champion):
-        return BotFile.load(champion_path(game))
+        return BotFile.load(champion_path(game, bot.name))
     if isinstance(given, str | os.PathLike) and (file := Path(given).expanduser()).exists():
         return BotFile.load(file)
     network = bot.network(game)

@@ -44,6 +44,9 @@ class Tensor:
     def __rtruediv__(self, other: Operand) -> "Tensor":
         return _floats("Div", other, self)
 
+    def __pow__(self, other: Operand) -> "Tensor":
+        return _floats("Pow", self, other)
+
     def __mod__(self, modulus: int) -> "Tensor":
         # The half keeps an exact multiple from rounding down.
         return self - Tensor("Floor", (self + 0.5) / modulus) * modulus

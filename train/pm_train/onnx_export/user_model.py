@@ -25,9 +25,11 @@ _WHY_TRACES_FAIL = (
 )
 
 
-def checked_model(name: str, policy: UserPolicy, game: Game, temperature: float) -> bytes:
+def checked_model(
+    name: str, policy: UserPolicy, game: Game, temperature: float, moves: bool
+) -> bytes:
     """The file's contents, if they give the probabilities that the policy does."""
-    encoding, batch = encoding_of(game), _real_positions(game, sum(BATCH_SIZES))
+    encoding, batch = encoding_of(game, moves), _real_positions(game, sum(BATCH_SIZES))
     try:
         expected = SinglePolicyBot(name, policy, game, temperature).probabilities(batch)
     except BotFaultError as fault:

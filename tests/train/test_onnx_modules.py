@@ -80,6 +80,11 @@ def test_an_input_that_is_named_but_not_read_is_left_out(tmp_path):
     assert described(tmp_path / "bot.onnx")["format_version"] == 1
 
 
+def test_a_module_that_reads_no_history_takes_moves_on_request(tmp_path):
+    pm_train.export_onnx(made(perceptron, MINI), tmp_path / "bot.onnx", moves=True, **MINI)
+    assert described(tmp_path / "bot.onnx")["inputs"][-1]["name"] == "origins"
+
+
 def test_the_module_and_torch_are_left_as_they_were(tmp_path):
     module, from_numpy = made(perceptron, MINI), torch.from_numpy
     module[1].eval()

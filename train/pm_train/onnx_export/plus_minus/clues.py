@@ -76,7 +76,8 @@ class Clues:
         board, next_board = self._own(boards), self._next(boards)
 
         # (clues, kinds)
-        unplayed = (position.unseen + position.hand)[:, None] + self.since[: self.clues] @ self.card
+        taken_back: Tensor = self.since[: self.clues] @ self.card
+        unplayed = (position.unseen + position.hand)[:, None] + taken_back
         pool, in_play = unplayed.sum()[..., None].at_least(1), unplayed > 0
 
         def ways_home(pieces: Tensor) -> Tensor:

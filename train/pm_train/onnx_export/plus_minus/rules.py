@@ -38,7 +38,8 @@ def pairs_home(game: PlusMinus, board: Tensor, *axes: int) -> Tensor:
     target, values = game.rules.target, np.array(list(game.rules.pack))
     squares = np.arange(target + 1)[:, None, None]
     to_home = (squares + values[:, None] + values == target) & (squares < target)
-    return (board @ to_home.reshape(target + 1, -1)).reshape(*axes, len(values), len(values)) > 0
+    pieces: Tensor = board @ to_home.reshape(target + 1, -1)
+    return pieces.reshape(*axes, len(values), len(values)) > 0
 
 
 def ways(game: PlusMinus, pool: Tensor, hand_size: Tensor) -> Tensor:

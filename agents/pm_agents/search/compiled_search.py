@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pm_agents.network import Network
-from pm_agents.network.packing import CRITIC, Plans
-from pm_agents.network.running import BELIEFS, OUTPUTS, running
+from pm_agents.network import BELIEFS, CRITIC, OUTPUTS, Network, Plans, running
 from pm_agents.search import redeals, selection
 from pm_agents.search.endgame import Stack, solving
 from pm_agents.search.selection import MOST_CANDIDATES, MOST_DEALS, Races

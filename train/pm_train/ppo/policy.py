@@ -10,8 +10,7 @@ from gymnasium.spaces import Discrete
 from stable_baselines3.common.policies import BasePolicy
 from torch import nn
 
-from pm_agents.network import Architecture, Network
-from pm_agents.network.architecture import MOST_EVIDENCE
+from pm_agents.network import MOST_EVIDENCE, Architecture, Network
 from pm_env import Batch, InputError
 from pm_env.core import Game
 from pm_env.jit import Floats, Rows

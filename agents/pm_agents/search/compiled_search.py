@@ -45,8 +45,8 @@ def search(game: Game, root: States, network: Network, races: Races, seed: int) 
     logits = np.zeros(game.action_count, np.float32)
     room = _Room(
         packed.plans, packed.weights, packed.rooms(1)[0], packed.features(1)[0],
-        np.empty(game.action_count, np.int16), logits.copy(), np.empty(game.players, np.int64), held,
-        Stack.of(game), float(game.score_spread),
+        np.empty(game.action_count, np.int16), logits.copy(), np.empty(game.players, np.int64),
+        held, Stack.of(game), float(game.score_spread),
         float(architecture.win_weight if architecture.critic else WIN_WEIGHT),
     )  # fmt: skip
     chain = np.zeros((redeals.VECTORS, (architecture.hand_reader or [0])[-1]), np.float32)

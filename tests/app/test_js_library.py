@@ -26,13 +26,13 @@ from pm_agents.bots.champions import LEVELS
 from pm_agents.bots.policy_bot import NetworkBot
 from pm_agents.network.architecture import Architecture
 from pm_agents.network.botfile import BotFile, read_metadata
-from pm_agents.network.inference import Network
 from pm_app.web import exportable
 from pm_app.web.examples import real_positions
 from pm_env import Replay
 from pm_env.core import states
 from pm_env.envs.batch import has_choices
 from pm_env.registry import make_game
+from random_networks import network_with_every_part, with_random_weights
 from settings import ROOT, SAMPLES, SETTINGS, advanced, finished
 
 POSITIONS = 10_000
@@ -102,11 +102,6 @@ def network_of_named_fields(game, seed):
     heads = {"value": [read, 4, game.players], "belief": [read, guessed] if guessed else []}
     shape = Architecture(**names, **heads, trunk=[read, 21, 18], scorer=[features, 18, 1])
     return with_random_weights(game, shape, seed)
-
-
-def with_random_weights(game, shape, seed):
-    rng, sizes = np.random.default_rng(seed), shape.shapes().items()
-    return Network(game, shape, {k: rng.normal(size=s) * 2 / s[-1] ** 0.5 for k, s in sizes})
 
 
 def game_of(setting):
@@ -292,7 +287,10 @@ def test_readers_check_moves_as_python_does(node, package):
 def test_bot_files_are_accepted_and_refused_as_python_does(node, package, tmp_path):
     rng, cases = random.Random(0), []
     newest = BotFile(network_of_named_fields(make_game(rules="mini", version=1), 0), half=True)
-    for data in (newest.to_bytes(), *(path.read_bytes() for path in SAMPLES.glob("bot-*tensors"))):
+    files = [newest.to_bytes(), *(path.read_bytes() for path in SAMPLES.glob("bot-*tensors"))]
+    for game in (make_game(rules="mini"), make_game(rules="mini"), make_game("stacks")):
+        files.append(BotFile(network_with_every_part(game, len(files))).to_bytes())
+    for data in files:
         tensors, metadata = safetensors.numpy.load(data), read_metadata(data) | {"recipe": {}}
         for number in range(150):
             inner = {"architecture": mutated(metadata["architecture"], rng)}

@@ -83,6 +83,7 @@ def _constants() -> dict[str, Json]:
             **_limits(architecture),
             "MAX_FILE_BYTES": botfile.MAX_FILE_BYTES,
             "FORMAT_VERSION": botfile.FORMAT_VERSION,
+            "MOST_EVIDENCE": architecture.MOST_EVIDENCE,
             "HEADS": architecture.HEADS,
             "ACTIVATIONS": get_args(Architecture.model_fields["activation"].annotation),
         },
@@ -152,8 +153,8 @@ def _option_type(key: str, option: FieldInfo) -> str:
     return _PLAIN_TYPES.get(option.annotation) or with_own_reader[key]
 
 
-def _constant_type(value: int | tuple[str, ...]) -> str:
-    return "number" if isinstance(value, int) else f"({_union(value)})[]"
+def _constant_type(value: float | tuple[str, ...]) -> str:
+    return f"({_union(value)})[]" if isinstance(value, tuple) else "number"
 
 
 def _union(names: Iterable[str]) -> str:

@@ -53,7 +53,9 @@ export function networkPolicy(networks) {
       throw cannotPlay(only ? game.misfit(only.game) : `it has no network for ${game}`);
     }
     const { seen, offered, spread } = offerTo(network.game, game, state, actions);
-    return spread(offered.length === 1 ? [0] : network.logits(seen, state, offered));
+    if (offered.length === 1) return spread([0]);
+    const logits = network.score(seen, state, offered);
+    return spread(offered.map((action) => logits[action]));
   };
 }
 

@@ -1,14 +1,18 @@
 /** Reading a bot file: a network's weights and JSON metadata in one safetensors file. */
 
-import { columns, fittedGame, readArchitecture } from "./architecture.js";
+import { fittedGame, placesRead, readArchitecture } from "./architecture.js";
+import { Believer } from "./believer.js";
 import { check, within } from "./errors.js";
 import { BOT_FILES, FILES } from "./exported.js";
 import { checkSize, readJson } from "./files.js";
 import { range } from "./lists.js";
-import { Layer, Network } from "./network.js";
+import { Network } from "./network.js";
+import { Layer, Perceptron } from "./perceptron.js";
 import { makeGame, readGameName } from "./registry.js";
 import { checkOffsets, readTensor, split } from "./safetensors.js";
 import * as read from "./schema.js";
+
+/** @import { Part } from "./architecture.js" */
 
 const readMetadata = read.table({
   format: read.literal(["pm-env bot"]),
@@ -41,21 +45,32 @@ export function readBotFile(bytes) {
   const game = fittedGame(architecture, stated);
   checkOffsets(tensors, data.byteLength);
 
-  /** @param {"trunk" | "scorer" | (typeof BOT_FILES.HEADS)[number]} part */
+  /** @param {Part} part */
   const weightsOf = (part) =>
     architecture[part].slice(1).map((outputs, index) => {
       const [name, inputs] = [`${part}.${index}`, architecture[part][index]];
       const weight = readTensor(tensors, data, `${name}.weight`, [outputs, inputs]);
       return { inputs, weight, bias: readTensor(tensors, data, `${name}.bias`, [outputs]) };
     });
-  /** @param {"trunk" | "scorer"} part @param {"observation" | "move_features"} vector */
-  const layersOf = (part, vector) =>
-    weightsOf(part).map(({ inputs, weight, bias }, depth) => {
-      const places = depth ? range(inputs) : columns(game.layouts[vector], architecture[vector]);
-      return new Layer(places, weight, bias);
-    });
-  const [trunk, scorer] = [layersOf("trunk", "observation"), layersOf("scorer", "move_features")];
+  const firstPlaces = placesRead(architecture, game);
+  /** @param {keyof typeof firstPlaces} part */
+  const perceptronOf = (part) => {
+    const layers = weightsOf(part).map(
+      ({ inputs, weight, bias }, depth) =>
+        new Layer(depth ? range(inputs) : firstPlaces[part], weight, bias),
+    );
+    return new Perceptron(layers, architecture.activation === "tanh");
+  };
+  const parts = {
+    trunk: perceptronOf("trunk"),
+    scorer: architecture.scorer.length > 0 ? perceptronOf("scorer") : null,
+    critic: architecture.critic.length > 0 ? perceptronOf("critic") : null,
+  };
+  const believer =
+    architecture.hand_reader.length > 0
+      ? new Believer(game, perceptronOf("clue_reader"), perceptronOf("hand_reader"))
+      : null;
   // The heads choose no move, so they are only checked.
   BOT_FILES.HEADS.forEach(weightsOf);
-  return new Network(game, trunk, scorer, architecture.activation === "tanh");
+  return new Network(game, parts, believer, architecture.win_weight);
 }

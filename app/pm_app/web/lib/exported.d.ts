@@ -27,7 +27,10 @@ export interface GameTable {
   incidental: string[];
   presets: Record<string, Record<string, unknown>>;
   options: Record<string, Option>;
-  fields: Record<"observation" | "hidden" | "move_features" | "history", Field[]>;
+  fields: Record<
+    "observation" | "hidden" | "move_features" | "history" | "clues" | "believed",
+    Field[]
+  >;
   /** The lists of fields that a trunk of format 1 may read, and those that its scorer reads. */
   format1: { observations: string[][]; moveFeatures: string[] };
 }

@@ -40,9 +40,29 @@ import { between, nullable, optional, whole } from "./schema.js";
  * @property {(game: Game<Rules>, data: unknown) => {state: S, seat: number}} readView
  * @property {(game: Game<Rules>, state: S) => Json} writePosition
  * @property {(game: Game<Rules>, data: unknown) => S} readPosition
- * @property {(game: Game<Rules>, state: S) => Float32Array} observe for the mover
- * @property {(game: Game<Rules>, state: S, actions: number[]) => Float32Array[]} describeMoves
+ * @property {(game: Game<Rules>, state: S, out: Float32Array) => void} observe for the mover. Like
+ *   the next two, it writes over zeros and allocates nothing.
+ * @property {(game: Game<Rules>, state: S, out: Float32Array, first: number) => void} reveal the
+ *   hidden fields, from `out[first]` on
+ * @property {(game: Game<Rules>, state: S, actions: ArrayLike<number>, count: number,
+ *   rows: Float32Array[]) => void} describeMoves a row for each of the first `count` actions
+ * @property {HandReader<Rules, S>} [reader] for a game with hands
  * @property {(game: Game<Rules>, state: S, trained: Game<Rules>) => OnnxInputs} onnxInputs
+ */
+
+/**
+ * What a network needs to form beliefs about the other hands, for the mover. None of it allocates.
+ * @template Rules, S
+ * @typedef {object} HandReader
+ * @property {(state: S) => boolean} remembersCards without which there are no clues
+ * @property {(game: Game<Rules>, state: S, rows: Float32Array[], opponents: Int32Array) => number}
+ *   describeClues gives the number of turns so far. For each, `opponents` gets 0 for the next
+ *   player and so on clockwise, with a row, or else -1 for the mover.
+ * @property {(game: Game<Rules>, state: S, out: Float32Array) => void} prior the beliefs, were the
+ *   unseen cards dealt at random
+ * @property {(game: Game<Rules>, state: S, actions: ArrayLike<number>, count: number,
+ *   beliefs: Float32Array, rows: Float32Array[]) => void} describeBelieved continues the rows of
+ *   `describeMoves`
  */
 
 /** @template Rules, S @typedef {GameTable & Behaviour<Rules, S>} Kind */
@@ -59,7 +79,8 @@ function layOut(fields, sizes, version) {
     layout.at[name] = layout.size;
     layout.end[name] = layout.size += shape.reduce((size, axis) => size * sizes[axis], 1);
   }
-  return layout;
+  // V8 keeps an object that gained many keys one by one as a hash table, and a copy as a record.
+  return { ...layout, at: Object.fromEntries(Object.entries(layout.at)) };
 }
 
 /** Map any number into -1 to 1, finest near zero. @param {number} value @param {number} scale */
@@ -89,6 +110,11 @@ export class Game {
     return this.kind.sizes(this).actions;
   }
 
+  /** Two for each opponent and kind of card, in a game with hands. */
+  get beliefCount() {
+    return this.kind.reader ? (this.players - 1) * 2 * this.kind.sizes(this).kinds : 0;
+  }
+
   /** Each vector's layout. It waits to be asked for, because most games only read one view. */
   get layouts() {
     if (this.#layouts) return this.#layouts;
@@ -101,6 +127,8 @@ export class Game {
       observation: layOut(fields.observation, sizes, version),
       hidden: layOut(fields.hidden, sizes, version),
       move_features: layOut(fields.move_features, sizes, version),
+      clues: layOut(fields.clues, sizes, version),
+      believed: layOut(fields.believed, sizes, version),
     });
   }
 

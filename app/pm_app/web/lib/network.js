@@ -1,87 +1,96 @@
 /**
- * A policy network. The *trunk* is a perceptron over the observation. Without a *scorer*, its
- * outputs are the actions' logits. A scorer is a second perceptron, run on each legal move's
- * features with the trunk's outputs added into its first layer; its one output is the move's logit.
+ * A bot file's network, on one position. The *trunk* is a perceptron over the observation, and then
+ * any beliefs. Without a *scorer*, its outputs are the actions' logits. A scorer is run on each
+ * legal move's features with the trunk's outputs added into its first layer; its one output is the
+ * move's logit. The *critic* serves search, and reads hidden fields after the observation.
  */
 
+import { vectors } from "./lists.js";
+
+/** @import { Believer } from "./believer.js" */
 /** @import { Game, State } from "./game.js" */
+/** @import { Perceptron } from "./perceptron.js" */
 
-/** One fully connected layer. Its weights are stored input by input, so that zeros cost nothing. */
-export class Layer {
-  /**
-   * @param {number[]} places where each of its inputs lies in the vector that it is run on
-   * @param {Float32Array} weight output by output @param {Float32Array} bias
-   */
-  constructor(places, weight, bias) {
-    this.inputs = Math.max(...places) + 1;
-    this.bias = bias;
-    this.weight = new Float32Array(this.inputs * bias.length);
-    for (let output = 0; output < bias.length; output++) {
-      for (let input = 0; input < places.length; input++) {
-        this.weight[places[input] * bias.length + output] = weight[output * places.length + input];
-      }
-    }
-    this.out = new Float32Array(bias.length);
-    this.live = new Int32Array(this.inputs);
-  }
+const NOTHING = new Float32Array(0);
 
-  /** The result is overwritten by the next call. @param {Float32Array} values */
-  run(values) {
-    const { weight, out, live, inputs } = this;
-    const width = out.length;
-    let count = 0;
-    for (let input = 0; input < inputs; input++) if (values[input] !== 0) live[count++] = input;
-    out.set(this.bias);
-    let done = 0;
-    // Four inputs a pass, to load and store each output a quarter as often.
-    for (; done + 4 <= count; done += 4) {
-      const a = values[live[done]], aRow = live[done] * width; // prettier-ignore
-      const b = values[live[done + 1]], bRow = live[done + 1] * width; // prettier-ignore
-      const c = values[live[done + 2]], cRow = live[done + 2] * width; // prettier-ignore
-      const d = values[live[done + 3]], dRow = live[done + 3] * width; // prettier-ignore
-      for (let at = 0; at < width; at++) {
-        const firstPair = a * weight[aRow + at] + b * weight[bRow + at];
-        out[at] += firstPair + (c * weight[cRow + at] + d * weight[dRow + at]);
-      }
-    }
-    for (; done < count; done++) {
-      const value = values[live[done]], row = live[done] * width; // prettier-ignore
-      for (let at = 0; at < width; at++) out[at] += value * weight[row + at];
-    }
-    return out;
-  }
-}
-
-/** Weights, with the game that they were trained on. */
+/**
+ * Weights, with the game that they were trained on. Each method works for the mover, in a game that
+ * `asPlayedBy` has fitted to that one. None allocates, so its next call overwrites its result.
+ */
 export class Network {
-  /** @param {Game} game @param {Layer[]} trunk @param {Layer[]} scorer @param {boolean} tanh */
-  constructor(game, trunk, scorer, tanh) {
+  #trunk;
+  #scorer;
+  #believer;
+  #critic;
+  #seen;
+  #features;
+  #logits;
+
+  /**
+   * @param {Game} game
+   * @param {{trunk: Perceptron, scorer: Perceptron | null, critic: Perceptron | null}} parts
+   * @param {Believer | null} believer @param {number} winWeight that of the critic's utility
+   */
+  constructor(game, { trunk, scorer, critic }, believer, winWeight) {
+    const { observation, hidden, move_features: features, believed } = game.layouts;
     this.game = game;
-    this.trunk = trunk;
-    this.scorer = scorer;
-    this.tanh = tanh;
+    this.readsHands = believer !== null;
+    this.hasCritic = critic !== null;
+    this.winWeight = winWeight;
+    this.#trunk = trunk;
+    this.#scorer = scorer;
+    this.#believer = believer;
+    this.#critic = critic;
+    this.#seen = new Float32Array(observation.size + Math.max(hidden.size, game.beliefCount));
+    this.#features = vectors(game.actionCount, features.size + believed.size);
+    this.#logits = new Float32Array(game.actionCount);
   }
 
-  /** @param {Game} game @param {State} state @param {number[]} actions */
-  logits(game, state, actions) {
-    const observation = game.kind.observe(game, state);
-    const context = this.#finish(this.trunk, this.trunk[0].run(observation));
-    if (this.scorer.length === 0) return actions.map((action) => context[action]);
-    return game.kind.describeMoves(game, state, actions).map((features) => {
-      const first = this.scorer[0].run(features);
-      for (let at = 0; at < first.length; at++) first[at] += context[at];
-      return this.#finish(this.scorer, first)[0];
-    });
+  /**
+   * The chance that each opponent, clockwise, holds at least one of each kind, and then at least
+   * two. It is empty unless the network `readsHands`. `score` overwrites it too.
+   * @param {Game} game @param {State} state
+   */
+  believe(game, state) {
+    return this.#believer?.believe(game, state, this.#observe(game, state)) ?? NOTHING;
   }
 
-  /** Run the first layer's outputs through the rest. @param {Layer[]} layers @param {Float32Array} values */
-  #finish(layers, values) {
-    for (let depth = 1; depth < layers.length; depth++) {
-      for (let at = 0; at < values.length; at++) {
-        values[at] = this.tanh ? Math.tanh(values[at]) : Math.max(values[at], 0);
-      }
-      values = layers[depth].run(values);
+  /**
+   * The logits by action, of which only those of `actions` are set. No hidden card is read.
+   * @param {Game} game @param {State} state @param {ArrayLike<number>} actions the legal ones
+   */
+  score(game, state, actions, count = actions.length) {
+    const seen = this.#observe(game, state);
+    const beliefs = this.#believer?.believe(game, state, seen) ?? NOTHING;
+    seen.set(beliefs, game.layouts.observation.size);
+    const context = this.#trunk.run(seen);
+    if (this.#scorer === null) return context;
+
+    const features = this.#features;
+    for (let move = 0; move < count; move++) features[move].fill(0);
+    game.kind.describeMoves(game, state, actions, count, features);
+    this.#believer?.reader.describeBelieved(game, state, actions, count, beliefs, features);
+    for (let move = 0; move < count; move++) {
+      this.#logits[actions[move]] = this.#scorer.run(features[move], context)[0];
     }
-    return values;
+    return this.#logits;
+  }
+
+  /**
+   * Each seat's change in utility by the end of the game, from the mover on. It reads every hand,
+   * and is empty unless the network `hasCritic`.
+   * @param {Game} game @param {State} state
+   */
+  judge(game, state) {
+    if (this.#critic === null) return NOTHING;
+    const seen = this.#observe(game, state);
+    game.kind.reveal(game, state, seen, game.layouts.observation.size);
+    return this.#critic.run(seen);
+  }
+
+  /** @param {Game} game @param {State} state */
+  #observe(game, state) {
+    game.kind.observe(game, state, this.#seen.fill(0));
+    return this.#seen;
   }
 }

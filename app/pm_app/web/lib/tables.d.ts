@@ -60,6 +60,7 @@ export interface Constants {
     MAX_FIELDS: number;
     MAX_FILE_BYTES: number;
     FORMAT_VERSION: number;
+    MOST_EVIDENCE: number;
     HEADS: ("value" | "belief")[];
     ACTIVATIONS: ("relu" | "tanh")[];
   };

@@ -1,8 +1,11 @@
 /** Plus & Minus behind the seam. */
 
 import { TABLES } from "../exported.js";
+import { describeBelieved, prior } from "./beliefs.js";
+import { describeClues, remembersCards } from "./clues.js";
 import * as encoder from "./encoder.js";
 import * as engine from "./engine.js";
+import { describeMoves } from "./features.js";
 import { onnxInputs } from "./onnx.js";
 import { checkRules, kinds, readRules } from "./rules.js";
 import * as view from "./view.js";
@@ -26,4 +29,6 @@ export const plusMinus = {
   ...engine,
   ...view,
   ...encoder,
+  describeMoves,
+  reader: { remembersCards, describeClues, prior, describeBelieved },
 };

@@ -3,6 +3,7 @@
 import { STACKS, TABLES } from "../exported.js";
 import * as encoder from "./encoder.js";
 import * as engine from "./engine.js";
+import { describeMoves } from "./features.js";
 import { onnxInputs } from "./onnx.js";
 import { checkRules, packSize, readRules } from "./rules.js";
 import * as view from "./view.js";
@@ -28,4 +29,5 @@ export const stacks = {
   ...engine,
   ...view,
   ...encoder,
+  describeMoves,
 };

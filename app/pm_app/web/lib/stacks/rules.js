@@ -74,14 +74,21 @@ export function checkRules({ rules, players }) {
 /** @type {WeakMap<number[][], Set<number>>} */
 const pairSets = new WeakMap();
 
+/** @param {number} card @param {number} top */
+const codeOf = (card, top) => card * (MAX_HIGHEST + 1) + top;
+
+/** @param {number[][]} pairs */
+function codePairs(pairs) {
+  const codes = new Set(pairs.map(([card, top]) => codeOf(card, top)));
+  pairSets.set(pairs, codes);
+  return codes;
+}
+
 /**
  * Whether `card` may be given onto `top`. Nothing goes on 0, which stands for no card.
  * @param {Rules} rules @param {number} card @param {number} top
  */
 export function goesOn({ giving }, card, top) {
   if (typeof giving === "string") return top > 0 && ALLOWS[giving](card, top);
-  const code = (/** @type {number[]} */ [first, second]) => first * (MAX_HIGHEST + 1) + second;
-  const codes = pairSets.get(giving) ?? new Set(giving.map(code));
-  pairSets.set(giving, codes);
-  return codes.has(code([card, top]));
+  return (pairSets.get(giving) ?? codePairs(giving)).has(codeOf(card, top));
 }

@@ -1,4 +1,4 @@
-"""Milliseconds a move for an exported JavaScript bot in Node, beside Python. The target is 2."""
+"""Milliseconds a move for an exported JavaScript bot in Node, beside Python. The target is 1."""
 
 import argparse
 import json
@@ -16,11 +16,12 @@ from pm_app.web.examples import real_positions
 from pm_app.web.folder import write_folder
 from pm_env.core import states
 
-TARGET = 2
+TARGET = 1
 
 
 def choices(game, count):
     """Views from random play in which there is a choice, since a forced move needs no network."""
+    game = game.changed(len(game.versions) - 1)
     positions = real_positions(game, 20 * count)
     open_ones = (state for state in positions if len(states.legal_actions(game, state)) > 1)
     pairs = zip(open_ones, range(count), strict=False)

@@ -2,7 +2,8 @@ import { loadBot, newMatch } from "./exported/index.js";
 
 const [YOU, BOT] = [0, 1];
 const bot = await loadBot({ game: "plus_minus", players: 2, difficulty: "medium" });
-const match = newMatch({ game: "plus_minus", players: 2, rules: { games: 1 } });
+// Version 1 adds `moves` to the views, which gets the strongest play.
+const match = newMatch({ game: "plus_minus", players: 2, rules: { games: 1 }, version: 1 });
 
 function buttonFor(move) {
   const button = document.createElement("button");

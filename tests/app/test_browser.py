@@ -5,11 +5,15 @@ import sys
 
 import pytest
 
+import pm_agents
 from arena_tools import write_bot
 from js_tools import run_suite, stand_in_champion
+from pm_agents.network.botfile import BotFile
 from pm_app.web import bundle
 from pm_app.web.folder import write_folder
 from pm_env import Replay
+from pm_env.registry import make_game
+from random_networks import network_with_every_part
 
 pytestmark = pytest.mark.slow
 
@@ -47,6 +51,18 @@ def test_bots_rules_and_replays_are_imported_or_refused(drive):
 
 def test_reloads_stats_and_damaged_storage(drive):
     drive("page_storage")
+
+
+def test_a_dropped_bot_that_reads_hands_is_shown_the_moves(drive, tmp_path):
+    BotFile(network_with_every_part(make_game(), 1)).save(tmp_path / "reader.safetensors")
+    drive("page_reader")
+    bot = pm_agents.load(tmp_path / "reader.safetensors")
+    played = json.loads((tmp_path / "played.json").read_text())
+    steps = list(Replay.from_json(played["replay"]).steps(1))
+    # The person was to move when the file was dropped.
+    views, moves = zip(*steps[played["before"] + 1 :: 2], strict=True)
+    assert tuple(map(bot.act, views)) == moves
+    assert tuple(bot.act(view | {"moves": None}) for view in views) != moves
 
 
 def test_keyboard_screen_reader_and_phone(drive):

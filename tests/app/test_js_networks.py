@@ -105,3 +105,8 @@ def test_bots_that_read_hands_rank_moves_as_in_python(node, package, tmp_path):
         for path, network in networks.items()
     ]
     run_suite(node, "agreement", PACKAGE=package, CASES=write_json(tmp_path / "cases", groups))
+
+
+def test_the_calls_of_a_search_allocate_nothing(node, package, tmp_path):
+    paths = list(dict(saved_networks(tmp_path, [WITH_HANDS[0], WITHOUT_HANDS[0], WITH_HANDS[2]])))
+    run_suite(node, "allocation", PACKAGE=package, CASES=write_json(tmp_path / "cases", paths))

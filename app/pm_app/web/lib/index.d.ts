@@ -22,7 +22,10 @@ export interface PlusMinusView {
   played?: number[];
   /** The last card played, for a caller that has not kept `played`. */
   top_card?: number | null;
-  /** This game's latest moves, in order. If they are all of them, `played` may be left out. */
+  /**
+   * This game's latest moves, in order. If they are all of them, `played` may be left out. A view
+   * with all of them gets the strongest play.
+   */
   moves?: PlusMinusMove[];
   /** The points of the finished games. */
   totals?: number[];

@@ -1,6 +1,8 @@
 /** Fully connected layers. Nearly all of a network's time is spent in this file. */
 
-const INPUTS_A_PASS = 8;
+import { repeat } from "./lists.js";
+
+const MOST_IN_A_PASS = 8;
 
 /** One layer. Its weights are stored input by input, so that an input of zero costs nothing. */
 export class Layer {
@@ -12,7 +14,8 @@ export class Layer {
     const [inputs, width] = [Math.max(...places) + 1, bias.length];
     this.inputs = inputs;
     this.bias = bias;
-    this.weight = new Float32Array(inputs * width);
+    // V8 reads a plain array of doubles faster than a typed one. -0 is a double, where 0 is not.
+    this.weight = repeat(-0, inputs * width);
     for (let output = 0, from = 0; output < width; output++) {
       for (let input = 0; input < places.length; input++) {
         this.weight[places[input] * width + output] = weight[from++];
@@ -20,8 +23,8 @@ export class Layer {
     }
     this.out = new Float32Array(width);
     // The inputs that are not zero, and where their weights start.
-    this.live = new Float32Array(inputs + INPUTS_A_PASS);
-    this.rows = new Int32Array(inputs + INPUTS_A_PASS);
+    this.live = new Float32Array(inputs + MOST_IN_A_PASS);
+    this.rows = new Int32Array(inputs + MOST_IN_A_PASS);
   }
 
   /** The result is overwritten by the next call. @param {Float32Array} values */
@@ -36,7 +39,7 @@ export class Layer {
       rows[count] = row;
       count += Number(value !== 0);
     }
-    for (let spare = 0; spare < INPUTS_A_PASS; spare++) live[count + spare] = 0;
+    for (let spare = 0; spare < MOST_IN_A_PASS; spare++) live[count + spare] = 0;
     out.set(this.bias);
     let done = 0;
     for (; count - done > 4; done += 8) addEight(out, weight, live, rows, done);
@@ -48,7 +51,7 @@ export class Layer {
 /**
  * Add several inputs in one pass, to load and store each output less often. `| 0` spares a check
  * for overflow.
- * @param {Float32Array} out @param {Float32Array} weight @param {Float32Array} live
+ * @param {Float32Array} out @param {number[]} weight @param {Float32Array} live
  * @param {Int32Array} rows @param {number} first
  */
 // prettier-ignore

@@ -2,7 +2,7 @@
 
 import { PLUS_MINUS } from "../exported.js";
 import { isLastPlay, isOnLastPiece, kindsLeft } from "./features.js";
-import { lookupsOf, lowestKind, otherKinds } from "./lookups.js";
+import { chanceOfNone, lookupsOf, lowestKind, otherKinds } from "./lookups.js";
 
 /** @import { State } from "./engine.js" */
 /** @import { Game } from "./rules.js" */
@@ -23,17 +23,17 @@ const result = new Float64Array(1);
 /** @param {Game} game @param {State} state @param {Float32Array} out */
 export function prior(game, state, out) {
   const lookups = lookupsOf(game);
-  const { kinds } = lookups;
+  const { kinds, ways } = lookups;
   const pool = lookups.countUnseen(unseen, state.played, state.hands[state.toMove]);
   out.fill(0);
   for (let place = 1, first = 0; place < game.players; place++, first += 2 * kinds) {
     const size = state.cardsLeft[game.clockwise(state.toMove, place)];
     for (let kind = 0; kind < kinds; kind++) {
       const copies = unseen[kind];
-      const some = 1 - lookups.chanceOfNone(pool, copies, size);
+      const some = 1 - chanceOfNone(ways[size], pool, copies);
       out[first + kind] = some;
       if (copies < 2 || size < 2) continue;
-      const justOne = (copies * lookups.ways(pool - copies, size - 1)) / lookups.ways(pool, size);
+      const justOne = (copies * ways[size - 1][pool - copies]) / ways[size][pool];
       out[first + kinds + kind] = some - justOne;
     }
   }

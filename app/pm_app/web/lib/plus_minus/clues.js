@@ -5,7 +5,7 @@ import { squash } from "../game.js";
 import { copyList, range } from "../lists.js";
 import { START, landing } from "./engine.js";
 import { amountOf } from "./history.js";
-import { countOf, lookupsOf, lowestKind, otherKinds } from "./lookups.js";
+import { chanceOfNone, countOf, lookupsOf, lowestKind, otherKinds } from "./lookups.js";
 
 /** @import { State } from "./engine.js" */
 /** @import { Lookups } from "./lookups.js" */
@@ -80,7 +80,7 @@ function describeChoice(game, { leader, played }, turn, row) {
   const lookups = lookupsOf(game);
   const board = boards[game.clockwise(leader, turn)];
   const nextBoard = boards[game.clockwise(leader, turn + 1)];
-  const nextCards = cardsHeld(game, turn + 1);
+  const nextHands = lookups.ways[cardsHeld(game, turn + 1)];
   const top = turn > 0 ? played[turn - 1] : 0;
   const pool = lookups.packSize - turn;
   const home = lookups.homeFrom(board, top);
@@ -95,7 +95,7 @@ function describeChoice(game, { leader, played }, turn, row) {
     const gain = bestGains[kind] === NO_GAIN ? 0 : bestGains[kind];
     row[at.home + kind] = (home >> kind) & 1;
     row[at.regret + kind] = squash(gain - gained, 25);
-    row[at.risk + kind] = 1 - lookups.chanceOfNone(pool, answers, nextCards);
+    row[at.risk + kind] = 1 - chanceOfNone(nextHands, pool, answers);
     row[at.promise + kind] = countOf(unplayed, lookups.homeFrom(after, card)) / pool;
   }
   row[at.risk_taken] = row[at.risk + lookups.kindOf(played[turn])];

@@ -4,7 +4,7 @@ import { PLUS_MINUS } from "../exported.js";
 import { squash } from "../game.js";
 import { copyList } from "../lists.js";
 import { landing, topValue } from "./engine.js";
-import { countOf, lookupsOf, lowestKind, otherKinds } from "./lookups.js";
+import { chanceOfNone, countOf, lookupsOf, lowestKind, otherKinds } from "./lookups.js";
 
 /** @import { State } from "./engine.js" */
 /** @import { Game } from "./rules.js" */
@@ -86,13 +86,13 @@ function describeChances(game, state, kind, pool, row) {
   const lookups = lookupsOf(game);
   const follower = game.clockwise(state.toMove, 1);
   const nextBoard = state.pieces[follower];
-  const nextCards = state.cardsLeft[follower];
+  const nextHands = lookups.ways[state.cardsLeft[follower]];
   const card = lookups.values[kind];
   const home = lookups.homeFrom(nextBoard, card);
   const forward = countOf(unseen, lookups.forwardFrom(nextBoard[0], card));
-  row[at.next_home] = 1 - lookups.chanceOfNone(pool, countOf(unseen, home), nextCards);
+  row[at.next_home] = 1 - chanceOfNone(nextHands, pool, countOf(unseen, home));
   if (isOnLastPiece(game, nextBoard)) row[at.next_finishes] = row[at.next_home];
-  row[at.next_stuck] = lookups.chanceOfNone(pool, forward, nextCards);
+  row[at.next_stuck] = chanceOfNone(nextHands, pool, forward);
 
   const hand = state.hands[state.toMove];
   const held = kindsLeft(lookups.kindsIn(hand), hand, card, kind);
@@ -107,9 +107,10 @@ function describeChances(game, state, kind, pool, row) {
     row[at.home_after + lowestKind(left)] = Number(unseen[lowestKind(left)] > 0);
   }
   const helpful = countOf(unseen, letsHome);
-  const previousCards = state.cardsLeft[game.clockwise(state.toMove, game.players - 1)];
+  const previousHands =
+    lookups.ways[state.cardsLeft[game.clockwise(state.toMove, game.players - 1)]];
   row[at.home_share] = helpful / pool;
-  row[at.home_forced] = lookups.chanceOfNone(pool, pool - helpful, previousCards);
-  row[at.home_reply] = 1 - lookups.chanceOfNone(pool, countOf(unseen, home & letsHome), nextCards);
+  row[at.home_forced] = chanceOfNone(previousHands, pool, pool - helpful);
+  row[at.home_reply] = 1 - chanceOfNone(nextHands, pool, countOf(unseen, home & letsHome));
   row[at.forward_share] = countOf(unseen, letsForward) / pool;
 }

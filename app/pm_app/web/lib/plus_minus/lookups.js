@@ -28,13 +28,17 @@ export function countOf(counts, set) {
   return count;
 }
 
+/**
+ * The chance that a hand dealt from `pool` cards has none of `wanted` among them. It is small enough
+ * to be inlined always, without which a returned fraction is put on the heap.
+ * @param {Float64Array} hands the `ways` for the hand's size @param {number} pool @param {number} wanted
+ */
+export const chanceOfNone = (hands, pool, wanted) => hands[pool - wanted] / hands[pool];
+
 export class Lookups {
   #kindOfValue = new Int8Array(2 * VALUE_OFFSET + 1);
   #kindsWorth = new Int32Array(2 * VALUE_OFFSET + 1);
   #kindsUpTo = new Int32Array(2 * VALUE_OFFSET + 1);
-  /** "n choose k" is at `n * #hands + k`. */
-  #ways;
-  #hands;
 
   /** @param {Game} game */
   constructor({ rules }) {
@@ -50,11 +54,13 @@ export class Lookups {
       this.#kindsWorth[card + VALUE_OFFSET] = 1 << kind;
       this.#kindsUpTo.fill(2 ** (kind + 1) - 1, card + VALUE_OFFSET);
     }
-    const hands = (this.#hands = rules.hand_size + 1);
-    const ways = (this.#ways = new Float64Array((this.packSize + 1) * hands));
-    for (let at = 0; at < ways.length; at++) {
-      if (at % hands === 0) ways[at] = 1;
-      else if (at > hands) ways[at] = ways[at - hands] + ways[at - hands - 1];
+    /** `ways[k][n]` is "n choose k". */
+    this.ways = range(rules.hand_size + 1).map(() => new Float64Array(this.packSize + 1));
+    this.ways[0].fill(1);
+    for (let held = 1; held <= rules.hand_size; held++) {
+      for (let cards = 1; cards <= this.packSize; cards++) {
+        this.ways[held][cards] = this.ways[held][cards - 1] + this.ways[held - 1][cards - 1];
+      }
     }
   }
 
@@ -136,19 +142,6 @@ export class Lookups {
     let points = 0;
     for (let piece = 0; piece < board.length; piece++) points += this.points[board[piece]];
     return points;
-  }
-
-  /** @param {number} cards @param {number} chosen */
-  ways(cards, chosen) {
-    return this.#ways[cards * this.#hands + chosen];
-  }
-
-  /**
-   * The chance that a hand dealt from `pool` cards has none of `wanted` among them.
-   * @param {number} pool @param {number} wanted @param {number} handSize
-   */
-  chanceOfNone(pool, wanted, handSize) {
-    return this.ways(pool - wanted, handSize) / this.ways(pool, handSize);
   }
 
   /** Write 1 for each taken square, and a share for start and home. @param {number[]} board @param {Float32Array} out @param {number} first */

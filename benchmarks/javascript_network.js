@@ -1,6 +1,6 @@
 /**
- * Microseconds of CPU for each call that a search makes on a network, and the bytes that it
- * allocates. Give it an exported package and a bot file:
+ * Microseconds of CPU for each call that a search makes on a network. Give it an exported package
+ * and a bot file:
  *
  *     node benchmarks/javascript_network.js exported runs/mine/bot.safetensors
  */
@@ -39,14 +39,11 @@ function choices() {
   return found;
 }
 
-function measure(call, positions) {
-  const [started, heap] = [process.cpuUsage(), process.memoryUsage().heapUsed];
+function timeOf(call, positions) {
+  const started = process.cpuUsage();
   positions.forEach(call);
-  const [bytes, { user, system }] = [
-    process.memoryUsage().heapUsed - heap,
-    process.cpuUsage(started),
-  ];
-  return { time: (user + system) / positions.length, bytes: bytes / positions.length };
+  const { user, system } = process.cpuUsage(started);
+  return Math.round((user + system) / positions.length);
 }
 
 const inOrder = choices();
@@ -65,14 +62,8 @@ const calls = [
   ["`act(view)`", ({ view }) => bot.act(view), unrelated],
 ];
 
-console.log(`${game}\n| call | median | fastest round | bytes |\n|---|---|---|---|`);
+console.log(`${game}\n| call | median round | fastest round |\n|---|---|---|`);
 for (const [name, call, positions] of calls.filter(Boolean)) {
-  const rounds = Array.from({ length: ROUNDS }, () => measure(call, positions));
-  const sorted = (key) => rounds.map((round) => round[key]).sort((a, b) => a - b);
-  const [times, bytes] = [sorted("time"), sorted("bytes")[ROUNDS >> 1]];
-  // A collection during a round hides what was allocated.
-  const allocated = sorted("bytes")[ROUNDS >> 2] < 0 ? "many" : bytes.toFixed(0);
-  console.log(
-    `| ${name} | ${times[ROUNDS >> 1].toFixed(0)} | ${times[0].toFixed(0)} | ${allocated} |`,
-  );
+  const times = Array.from({ length: ROUNDS }, () => timeOf(call, positions)).sort((a, b) => a - b);
+  console.log(`| ${name} | ${times[ROUNDS >> 1]} | ${times[0]} |`);
 }

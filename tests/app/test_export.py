@@ -11,21 +11,17 @@ import onnx
 import pytest
 
 from arena_tools import write_bot
-from pm_agents.bots import champions
+from js_tools import ship_small_networks
 from pm_agents.network.botfile import BotFile
 from pm_app.web import folder
 from pm_app.web.serving.server import Server
 from pm_env import InputError
-from pm_env.registry import make_game
 from settings import SAMPLES
 
 
 @pytest.fixture(autouse=True)
 def small_champions(monkeypatch, tmp_path_factory):
-    monkeypatch.setattr(champions, "FOLDER", tmp_path_factory.mktemp("weights"))
-    (champions.FOLDER / champions.CLASSIC).mkdir()
-    for setting in ({"players": 2}, {"players": 3}, {"rules": "factors"}, {"rules": "neighbours"}):
-        write_bot(champions.champion_path(make_game(**setting)), **setting)
+    ship_small_networks(monkeypatch, tmp_path_factory.mktemp("weights"))
 
 
 def networks_in(path):
@@ -54,6 +50,16 @@ def test_options_choose_among_the_champions_networks(command, options, expected)
     assert {(game.preset, game.players) for game in games} == expected
 
 
+@pytest.mark.parametrize(
+    ("level", "format_name", "networks"),
+    [("champion", "js", 2), ("classic", "js", 1), ("easy", "js", 1), ("classic", "site", 2)],
+)
+def test_a_level_brings_only_the_networks_that_it_can_play(command, level, format_name, networks):
+    options = ["--game", "plus_minus", "--players", 2]
+    assert command("export", level, "--format", format_name, "--out", "out", *options)[0] == 0
+    assert len(networks_in("out")) == networks
+
+
 def test_a_run_is_exported_under_its_name_and_without_its_recipe(command):
     file = BotFile.load(write_bot(Path("run one/bot.safetensors")))
     BotFile(file.network, {"out": "/home/me/run one"}, {"wins": 1}).save("run one/bot.safetensors")
@@ -80,6 +86,13 @@ def test_onnx_takes_the_one_network_that_is_chosen(command):
     assert json.loads(metadata["pm_env"])["players"] == 3
 
 
+@pytest.mark.parametrize(("flags", "last"), [([], "games"), (["--moves"], "origins")])
+def test_onnx_takes_moves_only_on_request(flags, last, command):
+    options = ["--game", "plus_minus", "--players", 2, "--format", "onnx", "--out", "a.onnx"]
+    assert command("export", "champion", *options, *flags)[0] == 0
+    assert onnx.load("a.onnx").graph.input[-1].name == last
+
+
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
@@ -92,7 +105,10 @@ def test_onnx_takes_the_one_network_that_is_chosen(command):
         ("champion --format onnx", "choose it with --game, --players and --rules"),
         ("champion --format js --players 5", "no network for that game"),
         ("champion easy --format js", "holds one bot"),
+        ("champion easy --format script", "holds one bot"),
         ("champoin --format js", "did you mean 'champion'"),
+        ("champion --format js --moves", "--moves is for onnx"),
+        ("easy --format onnx --rules factors --players 2 --moves", "no input for past moves"),
         ("champion --format onx", "did you mean 'onnx'"),
         ("gone/bot.safetensors --format js", "cannot read"),
     ],
@@ -105,7 +121,11 @@ def test_what_a_format_cannot_hold_is_refused_with_the_reason(command, arguments
 
 @pytest.mark.parametrize(
     ("format_name", "out"),
-    [("js", "mine"), ("site", "mine/index.html"), ("onnx", "mine/index.html")],
+    [
+        ("js", "mine"),
+        ("script", "mine"),
+        *((it, "mine/index.html") for it in ("script", "site", "onnx")),
+    ],
 )
 def test_other_peoples_files_are_never_overwritten(command, format_name, out):
     Path("mine").mkdir()
@@ -125,6 +145,12 @@ def test_exporting_again_replaces_only_what_was_exported(tmp_path):
     with pytest.raises(InputError, match="CNAME is not from an export"):
         folder.write_folder(tmp_path, {"index.html": b"3", "CNAME": b"3"})
     assert (tmp_path / "index.html").read_text() == "2"
+
+
+def test_a_script_replaces_an_earlier_one(command):
+    for bot in ("champion", "greedy"):
+        assert command("export", bot, "--format", "script", "--out", "js/bot.js")[0] == 0
+        assert f'name: "{bot}"' in Path("js/bot.js").read_text()
 
 
 def test_an_export_cut_short_can_be_run_again(tmp_path, monkeypatch):

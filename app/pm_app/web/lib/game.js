@@ -8,6 +8,7 @@ import { between, nullable, optional, whole } from "./schema.js";
 /** @import { Field, GameTable } from "./exported.js" */
 /** @import { OnnxInputs } from "./onnx/feeds.js" */
 /** @import { Json, Reader } from "./schema.js" */
+/** @import { SplitMix } from "./splitmix.js" */
 
 /**
  * What every game's state holds. `gamesLeft` does not count the game in play.
@@ -32,12 +33,17 @@ import { between, nullable, optional, whole } from "./schema.js";
  * @property {(game: Game<Rules>, random: Random, last?: S) => S} deal the first or next game
  * @property {(game: Game<Rules>, state: S) => number[]} legalActions in ascending order
  * @property {(game: Game<Rules>, state: S, action: number) => boolean} play true if a game ends
+ * @property {(state: S) => S} copy
+ * @property {(target: S, source: S) => void} copyInto a state of the same game, allocating nothing
+ * @property {(game: Game<Rules>, state: S, seat: number, random: SplitMix) => void} redeal all that
+ *   the seat cannot see, in place and allocating nothing
  * @property {(game: Game<Rules>, state: S, seat: number) => number} score
  * @property {(game: Game<Rules>, state: S, action: number) => number} greedyValue
  * @property {(game: Game<Rules>, state: S, action: number) => Json} moveOf
  * @property {(move: unknown) => Json} readMove keys that it leaves out are undefined
  * @property {(game: Game<Rules>, state: S, seat: number) => Json} writeView
- * @property {(game: Game<Rules>, data: unknown) => {state: S, seat: number}} readView
+ * @property {(game: Game<Rules>, data: unknown) => {state: S, seat: number, view: Json}} readView
+ * @property {(game: Game<Rules>, state: S, action: number, view: Json) => Json} indicesOf
  * @property {(game: Game<Rules>, state: S) => Json} writePosition
  * @property {(game: Game<Rules>, data: unknown) => S} readPosition
  * @property {(game: Game<Rules>, state: S, out: Float32Array) => void} observe for the mover. Like

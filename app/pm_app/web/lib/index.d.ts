@@ -68,8 +68,11 @@ export type ViewFor<G extends GameName> = G extends "plus_minus" ? PlusMinusView
 export interface PlayOptions {
   /** Makes the bot's random choices repeatable. */
   seed?: number;
-  /** A level, or the temperature at which moves are sampled. 0 always plays the best. */
-  difficulty?: "easy" | "medium" | "champion" | number;
+  /**
+   * A level, or the temperature at which moves are sampled. 0 always plays the best. In an export
+   * of `champion`, the other levels play the classic networks.
+   */
+  difficulty?: "easy" | "medium" | "classic" | "champion" | number;
 }
 
 /** `game`, `players` and `rules` load only the networks that they need. */
@@ -127,6 +130,24 @@ export function loadOnnxBot(
 /** Every distinct legal move, for a view whose seat is to move. */
 export function legalMoves<V extends View>(view: V): MoveFor<V>[];
 
+/** Of equal cards, or pieces on one square, the first is given. */
+export interface PlusMinusIndices {
+  /** Into the view's `hand`. */
+  cardIndex: number;
+  /** Into the view's `pieces[seat]`, or null when the card moves nothing. */
+  pieceIndex: number | null;
+}
+
+export interface StacksIndices {
+  /** Into the view's `centre`: its length for a new stack, and null if the card goes elsewhere. */
+  centreIndex: number | null;
+}
+
+export type IndicesFor<V extends View> = V extends PlusMinusView ? PlusMinusIndices : StacksIndices;
+
+/** A legal move as indices into the view's own lists, which may be in any order. */
+export function moveIndices<V extends View>(view: V, move: MoveFor<V>): IndicesFor<V>;
+
 export interface ViewOptions {
   /** 1 adds `moves` to the views of Plus & Minus. Bots that were exported before it refuse them. */
   version?: number;
@@ -170,6 +191,13 @@ export interface Match<V extends View = View> {
    * @returns whether it ended a game, in which case the next one is dealt.
    */
   play(move: MoveFor<V>): boolean;
+  /** A copy that plays on alike, deals to come included. */
+  clone(): Match<V>;
+  /**
+   * A new match that starts here, with all that `seat` cannot see dealt afresh, and the games to
+   * come too. The seat is by default the one to move.
+   */
+  redealt(options?: { seed?: number; seat?: number }): Match<V>;
   /** Each move so far, with the view of the seat that made it. */
   steps(options?: ViewOptions): Iterable<{ view: V; move: MoveFor<V> }>;
   /** The match so far. Saved as JSON, it opens in `pm-env replay`. */
@@ -179,6 +207,12 @@ export interface Match<V extends View = View> {
 export function newMatch<G extends GameName = GameName>(
   options?: MatchOptions<G>,
 ): Match<ViewFor<G>>;
+
+/** A match that starts at any seat's view, with the cards that it does not show dealt at random. */
+export function matchFromView<V extends View>(
+  view: V,
+  options?: Pick<MatchOptions, "seed" | "names" | "version">,
+): Match<ViewFor<V["game"]>>;
 
 /** The match that a replay records, with every move checked. An unfinished one can be played on. */
 export function readReplay(replay: Replay | string | Bytes): Match;

@@ -3,6 +3,7 @@
 import { TABLES } from "../exported.js";
 import { describeBelieved, prior } from "./beliefs.js";
 import { describeClues, remembersCards } from "./clues.js";
+import * as copies from "./copies.js";
 import * as encoder from "./encoder.js";
 import * as engine from "./engine.js";
 import { describeMoves } from "./features.js";
@@ -27,6 +28,7 @@ export const plusMinus = {
   }),
   onnxInputs,
   ...engine,
+  ...copies,
   ...view,
   ...encoder,
   describeMoves,

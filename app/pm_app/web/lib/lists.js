@@ -6,6 +6,9 @@ export const range = (count) => Array.from({ length: count }, (_, index) => inde
 /** @template T @param {T} item @param {number} count @returns {T[]} */
 export const repeat = (item, count) => new Array(count).fill(item);
 
+/** So many vectors of zeros. @param {number} count @param {number} size */
+export const vectors = (count, size) => range(count).map(() => new Float32Array(size));
+
 /** @param {readonly number[]} numbers */
 export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 

@@ -4,6 +4,7 @@ import { STACKS, TABLES } from "../exported.js";
 import * as copies from "./copies.js";
 import * as encoder from "./encoder.js";
 import * as engine from "./engine.js";
+import { describeMoves } from "./features.js";
 import { onnxInputs } from "./onnx.js";
 import { checkRules, packSize, readRules } from "./rules.js";
 import * as view from "./view.js";
@@ -30,4 +31,5 @@ export const stacks = {
   ...copies,
   ...view,
   ...encoder,
+  describeMoves,
 };

@@ -12,7 +12,7 @@ from pm_agents.bots.baselines import Baseline
 from pm_agents.bots.bot import Bot
 from pm_agents.bots.champions import LEVELS, Champion
 from pm_agents.bots.imported import ImportedBot, import_named
-from pm_agents.bots.master import MAX_BUDGET, Master
+from pm_agents.bots.master import Master
 from pm_agents.bots.onnx_bot import OnnxBot
 from pm_agents.bots.outside import (
     DEFAULT_TIMEOUT,
@@ -23,6 +23,7 @@ from pm_agents.bots.outside import (
 )
 from pm_agents.bots.policy_bot import NetworkBot, PolicyBot
 from pm_agents.network import BotFile
+from pm_agents.search.tuning import MAX_BUDGET
 from pm_env import InputError
 from pm_env.io import Json, PathLike, bounded, brief, plain_name, require, unknown
 

@@ -7,14 +7,11 @@ import numpy as np
 from pm_agents.bots.bot import Bot, Decisions, read_turn
 from pm_agents.policies import Evaluator
 from pm_agents.search import SearchResult, appraise, race, reading_network
+from pm_agents.search.tuning import DEFAULT_BUDGET, READER_BUDGET
 from pm_env import Batch
 from pm_env.core import Game, spawn, states
 from pm_env.io import Json
 from pm_env.jit import Actions, Generator, Generators, Rows
-
-# A network that reads hands takes longer over each move, and needs fewer of them.
-DEFAULT_BUDGET, READER_BUDGET = 20_000, 5_000
-MAX_BUDGET = 10**9
 
 
 class Master(Bot):

@@ -1,5 +1,6 @@
 """Search on top of any policy: beliefs, playouts, endgames and reviews."""
 
+from pm_agents.search import tuning
 from pm_agents.search.appraisal import appraise
 from pm_agents.search.racing import SearchResult, race, reading_network
 from pm_agents.search.review import CLOSER_LOOK, SUSPECTS, decisions_of, find_mistakes
@@ -14,5 +15,6 @@ __all__ = [
     "find_mistakes",
     "race",
     "reading_network",
+    "tuning",
     "utilities",
 ]

@@ -9,16 +9,12 @@ from pm_agents.search.beliefs import Belief, infer
 from pm_agents.search.playouts import play_out, try_actions
 from pm_agents.search.racing import reading_network
 from pm_agents.search.redeals import believed_deals
+from pm_agents.search.tuning import LEAST_APPRAISED, MOST_APPRAISED, SHORTEST_CUT
 from pm_agents.search.utility import standings
 from pm_env import Batch
 from pm_env.core import states
 from pm_env.jit import Actions, Floats
 
-# Whatever the budget, since fewer would give no standard error to speak of.
-LEAST_DEALS = 8
-_MOST_DEALS = 4096
-# Playouts are cut short to fit the budget, but not to less than this.
-_SHORTEST_CUT = 64
 # Without beliefs, this many redeals are weighed for each one that is played.
 _WEIGHED_PER_DEAL = 8
 
@@ -33,10 +29,10 @@ class Appraisal(NamedTuple):
 def appraise(root: Batch, evaluator: Evaluator, budget: int, seed: int) -> Appraisal:
     """For the one row of `root`, in about `budget` simulated moves."""
     actions, seat = np.array(states.legal_actions(root.game, root.states)), int(root.to_move[0])
-    longest = max(budget // (LEAST_DEALS * len(actions)), _SHORTEST_CUT)
+    longest = max(budget // (LEAST_APPRAISED * len(actions)), SHORTEST_CUT)
     trial = try_actions(_redeals(root, evaluator, 1, seed).deals, actions, np.zeros(1, np.int64))
     cost = play_out(trial, evaluator, longest).moves_played.sum()
-    wanted = min(max(int(budget // cost) - 1, LEAST_DEALS), _MOST_DEALS)
+    wanted = min(max(int(budget // cost) - 1, LEAST_APPRAISED), MOST_APPRAISED)
 
     belief = _redeals(root, evaluator, wanted, seed)
     deals = min(wanted, belief.deals.size)

@@ -7,16 +7,11 @@ import numpy as np
 from pm_agents.network import BELIEFS, CRITIC, OUTPUTS, Network, Plans, running
 from pm_agents.search import redeals, selection
 from pm_agents.search.endgame import Stack, solving
-from pm_agents.search.selection import MOST_CANDIDATES, MOST_DEALS, Races
+from pm_agents.search.selection import Races
+from pm_agents.search.tuning import CUT, MOST_CANDIDATES, MOST_DEALS, NO_CUT, WIN_WEIGHT
 from pm_agents.search.utility import utility
 from pm_env.core import Constants, Game, Modules, States, per_game, states
 from pm_env.jit import ActionList, Floats, Ints, Vector, Vectors, as_module, kernel
-
-# The share of the chance of the match in the utility, unless the network's critic has its own.
-WIN_WEIGHT = 0.75
-# With a critic, a playout is judged after this many moves.
-CUT = 5
-NO_CUT = 1 << 30
 
 _DEAL, _PLAYOUT, _PAST = range(3)
 

@@ -4,6 +4,7 @@ from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 
+from pm_agents.search.tuning import HORIZON, MOST_NODES
 from pm_env import Batch
 from pm_env.core import (
     Constants,
@@ -19,14 +20,11 @@ from pm_env.jit import ActionLists, Actions, Counts, Floats, Rows, as_module, co
 
 # Winning the match outweighs any margin.
 _WIN = 1e9
-# A larger tree is given up, and left to the policy. This many nodes take as long as a few of its
-# moves, so the solver is bounded by the budget under any rules.
-MOST_NODES = 2048
 
 
 def horizon(game: Game) -> int:
     """The most moves that are cheaper to solve than to play with a policy."""
-    return game.players + 2
+    return game.players + HORIZON
 
 
 class Stack(NamedTuple):

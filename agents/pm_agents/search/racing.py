@@ -9,16 +9,15 @@ from pm_agents.network import Network
 from pm_agents.policies import Evaluator
 from pm_agents.search import compiled_search, selection
 from pm_agents.search.beliefs import infer
-from pm_agents.search.compiled_search import NO_CUT, WIN_WEIGHT
 from pm_agents.search.playouts import play_out, try_actions
-from pm_agents.search.selection import (
+from pm_agents.search.selection import Race, Races, new_race
+from pm_agents.search.tuning import (
     LARGEST_LOGIT,
     MOST_CANDIDATES,
     MOST_DEALS,
+    NO_CUT,
+    WIN_WEIGHT,
     WORTH_OF_LOGIT,
-    Race,
-    Races,
-    new_race,
 )
 from pm_agents.search.utility import utilities
 from pm_env import Batch

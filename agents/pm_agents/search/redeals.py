@@ -8,6 +8,7 @@ from typing import Protocol, cast
 
 import numpy as np
 
+from pm_agents.search.tuning import BURN_IN, MOST_ODDS, NUDGE, SWEEPS_PER_DEAL
 from pm_env import Batch
 from pm_env.core import Constants, Modules, States, per_game, states
 from pm_env.jit import Floats, Generator, Vectors, as_module, kernel
@@ -15,10 +16,6 @@ from pm_env.jit import Floats, Generator, Vectors, as_module, kernel
 # The vectors, as long as the beliefs, that a chain of deals keeps.
 VECTORS = 3
 BELIEFS, _ODDS, _HELD = range(VECTORS)
-
-_BURN_IN, _SWEEPS_PER_DEAL = 200, 4
-_NUDGE = 0.05
-_MOST_ODDS = 1e6
 
 
 class Dealing(Protocol):
@@ -40,12 +37,12 @@ def dealing(modules: Modules) -> Dealing:
         if len(beliefs) == 0:
             engine.redeal(rules, state, state.to_move)
             return
-        for _ in range(sweeps or _SWEEPS_PER_DEAL):
+        for _ in range(sweeps or SWEEPS_PER_DEAL):
             reader.exchange(rules, state, odds)
             reader.holdings(rules, state, held)
             for index in range(len(odds)):
-                nudged = odds[index] * (1 + _NUDGE * (beliefs[index] - held[index]))
-                odds[index] = min(max(nudged, 1 / _MOST_ODDS), _MOST_ODDS)
+                nudged = odds[index] * (1 + NUDGE * (beliefs[index] - held[index]))
+                odds[index] = min(max(nudged, 1 / MOST_ODDS), MOST_ODDS)
 
     moving = cast(Dealing, as_module(next_deal))
 
@@ -58,8 +55,8 @@ def dealing(modules: Modules) -> Dealing:
             for index in range(len(odds)):
                 belief, prior = float(beliefs[index]), float(odds[index])
                 more, less = belief * (1 - prior), prior * (1 - belief)
-                odds[index] = (more + 1 / _MOST_ODDS) / (less + 1 / _MOST_ODDS)
-            moving.next_deal(constants, states, chain, _BURN_IN)
+                odds[index] = (more + 1 / MOST_ODDS) / (less + 1 / MOST_ODDS)
+            moving.next_deal(constants, states, chain, BURN_IN)
 
     return cast(Dealing, as_module(first_deal, next_deal))
 

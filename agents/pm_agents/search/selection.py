@@ -9,26 +9,23 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import numpy as np
 
+from pm_agents.search.tuning import (
+    DOUBT_TIMES_TURNS,
+    EARLY_DOUBT,
+    EARLY_DOUBT_BY_GAME,
+    FIRST_DEALS,
+    LARGEST_LOGIT,
+    LATE_DOUBT,
+    LONG_PLAYOUT,
+    MOST_CANDIDATES,
+    MOST_DEALS,
+    MOST_DEALS_PER_ROUND,
+    NEGLIGIBLE,
+    SHORTEST_CUT,
+    WORTH_OF_LOGIT,
+)
 from pm_env.core import Game
 from pm_env.jit import ActionList, Float64s, Floats, Int32s, Record, Vector, compiled
-
-MOST_CANDIDATES = 6
-MOST_DEALS = 20_000
-# Before any playout, a move is believed to be worth this much utility for each unit of its logit.
-# The doubt about that grows as the game nears its end, where the policy's errors cost most. Both
-# were fitted to long playouts of Plus & Minus positions.
-WORTH_OF_LOGIT = 0.007
-LARGEST_LOGIT = 1e30
-_LATE_DOUBT, _DOUBT_TIMES_TURNS = 0.06, 0.2
-# How far a policy may misjudge a move early in a game. Once the cards of Number Stacks are known, a
-# playout sees far ahead, and a network only a few cards.
-_EARLY_DOUBT, _EARLY_DOUBT_BY_GAME = 0.02, {"stacks": 0.2}
-# A move leaves the race when the utility to be expected from it falls below this, times the moves
-# in a playout, over the root of the budget.
-_NEGLIGIBLE, _LONG_PLAYOUT = 0.05, 20
-_FIRST_DEALS, _MOST_DEALS_PER_ROUND = 16, 256
-# Playouts are cut short so that the first round fits the budget, but not to less than this.
-_SHORTEST_CUT = 64
 
 
 class Race(Record):
@@ -57,7 +54,7 @@ else:
 
 def new_race(game: Game, budget: int) -> Races:
     races = np.zeros(1, Race.dtype())
-    races["budget"], races["doubt"] = budget, _EARLY_DOUBT_BY_GAME.get(game.name, _EARLY_DOUBT)
+    races["budget"], races["doubt"] = budget, EARLY_DOUBT_BY_GAME.get(game.name, EARLY_DOUBT)
     return cast(Races, races)
 
 
@@ -98,16 +95,16 @@ def start(
             place -= 1
         if place < MOST_CANDIDATES:
             race.prior[place], race.actions[place] = prior, action
-    race.doubt = max(race.doubt, min(_DOUBT_TIMES_TURNS * players / moves_left, _LATE_DOUBT))
+    race.doubt = max(race.doubt, min(DOUBT_TIMES_TURNS * players / moves_left, LATE_DOUBT))
     for candidate in range(race.count - 1, -1, -1):
         race.prior[candidate] -= race.prior[0]
         race.worth[candidate], race.variance[candidate] = race.prior[candidate], race.doubt**2
     length = min(moves_left, cut)
-    race.negligible = _NEGLIGIBLE * min(length, _LONG_PLAYOUT) / math.sqrt(race.budget)
+    race.negligible = NEGLIGIBLE * min(length, LONG_PLAYOUT) / math.sqrt(race.budget)
     race.racing = (1 << race.count) - 1
     _drop_stragglers(race)
-    affordable = race.budget // (_FIRST_DEALS * contenders(race))
-    race.longest = min(cut, max(affordable, _SHORTEST_CUT))
+    affordable = race.budget // (FIRST_DEALS * contenders(race))
+    race.longest = min(cut, max(affordable, SHORTEST_CUT))
     race.cost = min(length, race.longest)
 
 
@@ -116,7 +113,7 @@ def next_round(race: Race) -> int:
     """The deals to play next, which are none once the race is over."""
     if contenders(race) < 2:
         return 0
-    wanted = min(race.deals // 2, _MOST_DEALS_PER_ROUND) if race.deals else _FIRST_DEALS
+    wanted = min(race.deals // 2, MOST_DEALS_PER_ROUND) if race.deals else FIRST_DEALS
     affordable = int((race.budget - race.spent) / (race.cost * contenders(race)))
     return max(0, min(wanted, affordable, MOST_DEALS - race.deals))
 

@@ -9,12 +9,10 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from pm_agents.search.tuning import WIN_SCALE
 from pm_env import Batch
 from pm_env.core import MatchState, States, win_share
 from pm_env.jit import Flags, Floats, Ints, Points, compiled, kernel
-
-# At level totals in the first game of five, this makes a point worth the same in both terms.
-_WIN_SCALE = 4.0
 
 
 class Standings(NamedTuple):
@@ -51,7 +49,7 @@ def utility(
 ) -> float:
     """A blend of the chance of the match with this game's margin."""
     chance = match_chance(state, points, ended, spread, seat)
-    return win_weight * _WIN_SCALE * chance + (1 - win_weight) * margin(points, seat) / spread
+    return win_weight * WIN_SCALE * chance + (1 - win_weight) * margin(points, seat) / spread
 
 
 @kernel

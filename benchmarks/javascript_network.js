@@ -29,7 +29,7 @@ function choices() {
   while (found.length < POSITIONS) {
     for (let state = kind.deal(game, random), ended = false; !ended;) {
       const [actions, view] = [
-        kind.legalActions(game, state),
+        game.legalActions(state),
         kind.writeView(newest, state, state.toMove),
       ];
       if (actions.length > 1) found.push({ state: structuredClone(state), actions, view });

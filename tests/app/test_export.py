@@ -77,6 +77,18 @@ def test_a_site_holds_several_bots_once_each(command):
     assert named == [["champion", "easy"], ["mine", "champion"], ["mine 2", "champion"]]
 
 
+def test_master_is_exported_as_its_guide_with_a_budget(command):
+    write_bot(Path("mine/bot.safetensors"))
+    bots = ["master:mine", "champion", "master@70", "master@80:easy"]
+    assert command("export", *bots, "--format", "site", "--out", "out")[0] == 0
+    lines = Path("out/lib/exported.js").read_text().splitlines()
+    assert [line.partition(", networks")[0][4:] for line in lines if "networks:" in line] == [
+        'name: "mine", difficulty: "master", budget: null',
+        'name: "champion", difficulty: "champion", budget: 70',
+        'name: "classic", difficulty: "master", budget: 80',
+    ]
+
+
 def test_onnx_takes_the_one_network_that_is_chosen(command):
     status, out, _ = command(
         "export", "easy", "--format", "onnx", "--out", "a.onnx", "--players", 3
@@ -96,8 +108,13 @@ def test_onnx_takes_moves_only_on_request(flags, last, command):
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
-        ("master --format js", "its search needs the compiled engine"),
-        ("master@50:champion --format onnx", "Export its network, champion"),
+        ("master@50:champion --format onnx", "Use --format js, or export its network, champion"),
+        ("master@lots --format js", "budget"),
+        ("master@0 --format site", "budget"),
+        ("master:greedy --format js", "only on top of a bot file, and greedy is not one"),
+        ("master:mine.onnx --format script", "only on top of a bot file"),
+        ("master:master --format js", "only on top of a bot file"),
+        ("master --format js --players 5", "no network for that game"),
         ("rollout --format site", "no network"),
         ("os:getcwd --format js", "it is a program"),
         ("model.zip --format js", "import_sb3"),

@@ -42,10 +42,6 @@ export function* counting() {
 }
 """,
 }
-STARTER = """
-export const start = () => new Worker(import.meta.url);
-if (!self.document) postMessage("up");
-"""
 SHOW = (
     "it.later().then((later) => console.log(JSON.stringify({ ...it, later, six: it.doubled(3) })))"
 )
@@ -66,6 +62,7 @@ def test_linked_modules_behave_as_node_runs_them(node, tmp_path):
     [
         ("export let count = 0;", "a.js: a script cannot hold `export let"),
         ('import data from "./b.js";', "cannot hold `import data"),
+        ("const here = import.meta.url;", "cannot hold `import.meta"),
         ("await 1;", "cannot hold `await"),
         ('import { c } from "./c.js";', "c.js, which is not in the library"),
         ('import { b } from "./b.js";', "circle of imports"),
@@ -84,7 +81,6 @@ def test_it_agrees_with_python_from_a_file_a_host_and_a_worker(node, chromium, c
     )
     views = [view for game in ("plus_minus", "stacks") for view in mover_views(make_game(game), 20)]
     groups = [answers(pm_agents.load(name), views, source=name) for name in ("champion", "easy")]
-    (tmp_path / "starter.js").write_text(link({"index.js": STARTER}, "index.js", "starter"))
     run_suite(
         node,
         "script",

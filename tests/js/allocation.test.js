@@ -11,7 +11,7 @@ const [POSITIONS, MOST_ROUNDS] = [300, 500];
 function positionsOf(game) {
   const [{ kind }, found, random] = [game, [], generator(1)];
   for (let state = kind.deal(game, random); found.length < POSITIONS;) {
-    const actions = kind.legalActions(game, state);
+    const actions = game.legalActions(state);
     found.push({ state: structuredClone(state), actions });
     if (kind.play(game, state, actions.at(-1))) state = kind.deal(game, random);
   }

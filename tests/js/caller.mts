@@ -2,7 +2,7 @@
 import * as ort from "onnxruntime-web";
 import { examples } from "./exported/examples.js";
 import { InputError, legalMoves, loadBot, loadOnnxBot, newMatch, readRules } from "./exported/index.js";
-import { matchFromView, moveIndices } from "./exported/index.js";
+import { loadBotInWorker, matchFromView, moveIndices } from "./exported/index.js";
 
 const bot = await loadBot({ seed: 1, difficulty: "easy", players: 2 });
 const match = newMatch({ game: "plus_minus", players: 3 });
@@ -24,6 +24,14 @@ const onnxBot = await loadOnnxBot("bot.onnx", { ort, difficulty: "easy" });
 const { moves = [] } = match.view(0, { version: 1 });
 moves.push(await onnxBot.act(newMatch({ game: "plus_minus", version: 1 }).view()));
 
+const master = await loadBot("master", { players: 2, budget: 5000, guide: "classic" });
+const lead: number = master.worth(match.view(), { milliseconds: 300 })[0].points;
+const thinker = await loadBotInWorker("master", { milliseconds: lead });
+moves.push(await thinker.act(match.view()), (await thinker.worth(match.view()))[0].move);
+thinker.close();
+
+// @ts-expect-error Only master searches.
+await loadBot("easy", { budget: 5000 });
 // @ts-expect-error It needs the runtime.
 await loadOnnxBot("bot.onnx", {});
 // @ts-expect-error There is no such giving rule.

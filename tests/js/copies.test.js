@@ -74,7 +74,7 @@ for (const [name, setting] of Object.entries(SETTINGS)) {
         assert.deepEqual(target, before);
         if (target.over) continue;
         game.kind.redeal(game, target, target.toMove, generators(1, "test", 1)[0]);
-        while (!game.kind.play(game, target, game.kind.legalActions(game, target)[0]));
+        while (!game.kind.play(game, target, game.legalActions(target)[0]));
       }
       assert.deepEqual(source, before);
     }

@@ -23,7 +23,7 @@ for (const [path, cases] of Object.entries(readJson(process.env.CASES))) {
     const { kind } = game;
     const [state, newest] = [kind.deal(game, generator(1)), game.atVersion(kind.newestVersion)];
     for (let ended = false, moves = 0; !ended && moves < 25; moves++) {
-      const actions = kind.legalActions(game, state);
+      const actions = game.legalActions(state);
       const seen = kind.readView(game, kind.writeView(newest, state, state.toMove)).state;
       network.judge(game, state);
       const padded = Int16Array.of(...actions, 0, 0);

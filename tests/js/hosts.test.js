@@ -14,10 +14,10 @@ const folder = dirname(process.env.PACKAGE);
 const browser = await launch();
 after(() => browser.close());
 
-const ask = (entry) => `import { loadBot } from "${entry}";
+const ask = (entry) => `import { loadBot, loadBotInWorker } from "${entry}";
   const rank = async () => (await loadBot({ players: 2 })).rank(${JSON.stringify(VIEW)});`;
 
-/** A page that shows the bot's answer from its own thread, and then from a Worker's. */
+/** A page that shows the bot's answer from its own thread, from its own Worker's and from ours. */
 function writePage(root, entry) {
   writeFileSync(`${root}/index.html`, '<script type="module" src="./main.js"></script>');
   writeFileSync(`${root}/worker.js`, `${ask(entry)} rank().then(postMessage);`);
@@ -25,7 +25,11 @@ function writePage(root, entry) {
     `${root}/main.js`,
     `${ask(entry)}
     const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
-    worker.onmessage = async ({ data }) => document.body.append(JSON.stringify([await rank(), data]));`,
+    worker.onmessage = async ({ data }) => {
+      const ours = await loadBotInWorker({ players: 2 });
+      const third = ours.inWorker ? await ours.rank(${JSON.stringify(VIEW)}) : [];
+      document.body.append(JSON.stringify([await rank(), data, third]));
+    };`,
   );
 }
 
@@ -36,7 +40,7 @@ async function checkAnswers(root) {
   const answers = JSON.parse(await page.getByText("probability").textContent());
   assert.deepEqual(
     answers.map((ranking) => ranking.map(({ move }) => move)),
-    [expected, expected],
+    [expected, expected, expected],
   );
   await leave(page);
   return requested;

@@ -8,7 +8,7 @@ import * as site from "./site.js";
 
 const { GREEDY, PERSON, SITE, deal, open, sampleText, textOf, textsOf } = site;
 
-const [MASTER, ROLLOUT, PUPPET] = ["served master", "served rollout", "served puppet:act"];
+const [MASTER, ROLLOUT, PUPPET] = ["served master@100", "served rollout", "served puppet:act"];
 const SPRINTER = `${SITE}/sprinter.safetensors`;
 
 const movesMade = async (page) => (await stored(page, "match")).replay.games[0].moves.length;
@@ -53,22 +53,22 @@ test("the page opens on the chosen bot's game, and offers the champions too", as
   await leave(page);
 });
 
-test("master and rollout are on offer where they can play, and count in the stats", async (t) => {
-  const { url } = await playWeb(t, []);
+test("served bots are on offer where they can play, and count in the stats", async (t) => {
+  const { url } = await playWeb(t, ["master@100"]);
   const page = await open({ url });
   await setUp(page, { seats: [PERSON, MASTER], variant: "standard" });
   await setUp(page, { variant: "mini" });
-  await page.getByText("Master cannot play this game: there is no champion for").waitFor();
+  await page.getByText("Master@100 cannot play this game: there is no champion for").waitFor();
   assert.equal(await option(page, MASTER).getAttribute("disabled"), "");
   assert.equal(await control(page, "seat-1").inputValue(), GREEDY);
 
   await deal(page, { variant: "standard", seats: [PERSON, MASTER, ROLLOUT] });
   await playOn(page);
-  assert.deepEqual(await textsOf(page, ".level"), ["Master", "Rollout"]);
+  assert.deepEqual(await textsOf(page, ".level"), ["Master@100", "Rollout"]);
   const { rows } = await stored(page, "stats");
   assert.deepEqual(
     rows.map((row) => row.bot),
-    [null, "Master", "Rollout"],
+    [null, "Master@100", "Rollout"],
   );
 
   await page.click("#open-setup");
@@ -188,6 +188,22 @@ test("a match outlasts its server, and waits for its own bot to come back", asyn
   await leaveAfterFailures(page);
 });
 
+test("a saved match that seats the served master plays on, and a new one gets the page's", async (t) => {
+  const page = await open({ url: (await playWeb(t, ["master"])).url });
+  assert.equal(await control(page, "seat-1").inputValue(), "master champion");
+  assert.equal(await option(page, "served master").count(), 0);
+  await deal(page, { seats: [PERSON, GREEDY] });
+  await page.evaluate(() => {
+    const match = JSON.parse(localStorage["pm-env.match"]);
+    match.computers[1] = { bot: "master", level: "served" };
+    localStorage["pm-env.match"] = JSON.stringify(match);
+  });
+  await page.reload();
+  await Promise.all([page.waitForResponse(/bots\/master\/act/), playOn(page, 4)]);
+  assert.equal(await textOf(page, ".level"), "Master");
+  await leave(page);
+});
+
 test("version 1's match opens, and an imported bot may share a served one's name", async (t) => {
   const { url } = await playWeb(t, []);
   const storage = { ...options(), "pm-env.match": sampleText("browser-match-v1.json") };
@@ -195,13 +211,13 @@ test("version 1's match opens, and an imported bot may share a served one's name
   await yourTurn(page);
   assert.equal(await textOf(page, "h1"), "Game 2 of 3");
   await page.click("#open-setup");
-  await site.drop(page, "master.safetensors", readFileSync(`${SITE}/bot.safetensors`));
+  await site.drop(page, "rollout.safetensors", readFileSync(`${SITE}/bot.safetensors`));
   await page.locator(".notice.news").waitFor();
   await page.reload();
   await page.click("#open-setup");
   await setUp(page, { variant: "standard" });
-  await onOffer(page, "champion master");
-  await onOffer(page, MASTER);
+  await onOffer(page, "champion rollout");
+  await onOffer(page, ROLLOUT);
   await leave(page);
 });
 

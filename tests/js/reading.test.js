@@ -32,10 +32,7 @@ for (const [path, cases] of Object.entries(readJson(process.env.CASES))) {
     for (const expected of cases) {
       const { game: stated, state } = readTurn(expected.view);
       const [game, before] = [stated.asPlayedBy(network.game), structuredClone(state)];
-      const [actions, prior] = [
-        game.kind.legalActions(game, state),
-        vectors(1, game.beliefCount)[0],
-      ];
+      const [actions, prior] = [game.legalActions(state), vectors(1, game.beliefCount)[0]];
       game.kind.reader.prior(game, state, prior);
       const beliefs = [...network.believe(game, state)];
       const features = featuresOf(game, state, actions, Float32Array.from(expected.beliefs));

@@ -33,7 +33,6 @@ writeFileSync(
   <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'self'">
   <script src="before.js"></script><script src="bot.js"></script><script src="page.js"></script>`,
 );
-writeFileSync(`${FOLDER}/starter.html`, '<script src="starter.js"></script>');
 
 function check({ rankings, games, legal }) {
   for (const [group, { cases }] of groups.entries()) {
@@ -64,11 +63,5 @@ test("a hosted page and its classic Worker ask for nothing more", async () => {
   check(await firstMessage(page, 'new Worker("worker.js")'));
   const ours = ["/index.html", "/before.js", "/bot.js", "/page.js", "/worker.js"];
   assert.deepEqual(new Set(requested), new Set(ours));
-  await leave(page);
-});
-
-test("a linked module can start its own script as a Worker", async () => {
-  const page = await visit(browser, `${(await host(FOLDER)).url}starter.html`);
-  assert.equal(await firstMessage(page, "starter.start()"), "up");
   await leave(page);
 });

@@ -19,8 +19,8 @@ def export(
         list[str],
         typer.Argument(
             metavar="BOT...",
-            help="champion, classic, medium, easy, a bot file, a run folder or FILE.py:BOT. "
-            "A site takes several.",
+            help="champion, classic, medium, easy, master, a bot file, a run folder, FILE.py:BOT, "
+            "master@BUDGET or master:RUN. A site takes several.",
             show_default=False,
         ),
     ],

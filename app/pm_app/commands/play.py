@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from pm_app.web.exportable import Exportable
     from pm_app.web.serving.served_page import Hosted
 
-# The page offers these whether or not they are named.
+# Whether or not they are named. The page has its own master, but a saved match may seat this one.
 ALWAYS_SERVED = ("master", "rollout")
 
 
@@ -95,10 +95,14 @@ def _for_page(
     from pm_app.web import exportable
     from pm_app.web.serving.served_page import Hosted
     from pm_env import InputError
+    from pm_env.io import plain_name
 
     # If it is no bot at all, loading it will say why.
     with contextlib.suppress(InputError):
-        return exportable.find_for_page(spec)
+        found = exportable.find_for_page(spec)
+        # Python searches faster, and reads hands for any guide, so only plain master is the page's.
+        if found.difficulty != exportable.MASTER or plain_name(spec) == exportable.MASTER:
+            return found
     setting = (game, players, rules) if is_zip(spec) else (None, None, None)
     own_game, [bot] = load_bots([spec], *setting, trust_zip=trust_zip)
     return Hosted(bot, own_game)

@@ -32,10 +32,10 @@ def package(bot: Exportable) -> Files:
     description = {
         "name": "pm-env-bot",
         "version": distribution("pm-env").version,
-        "description": f"A card-playing bot exported from pm-env: {bot.name}",
+        "description": f"A card-playing bot exported from pm-env: {bot.title}",
         "license": "MIT",
         "type": "module",
-        "sideEffects": False,
+        "sideEffects": ["./worker/main.js"],
         "types": "./index.d.ts",
         "exports": {".": "./index.js", "./examples.js": "./examples.js"},
     }
@@ -72,18 +72,19 @@ def _read(folder: str, pattern: str = "[!.]*") -> Files:
 
 
 def _distinct(bots: Sequence[Exportable]) -> list[Exportable]:
-    """Each bot once, at its first difficulty, under a name of its own."""
-    seen, named = set(), dict[str, Exportable]()
+    """Each bot once, at its first difficulty and first stated budget, under a name of its own."""
+    names, named = dict[object, str](), dict[str, Exportable]()
     for bot in bots:
         identity = (bot.name, *(file.to_bytes() for file in bot.files))
-        if identity in seen:
+        if identity in names:
+            first = named[names[identity]]
+            named[names[identity]] = replace(first, budget=first.budget or bot.budget)
             continue
-        seen.add(identity)
         name, copies = bot.name, 1
         while name in named:
             copies += 1
             name = f"{bot.name} {copies}"
-        named[name] = replace(bot, name=name) if bot.files else bot
+        names[identity], named[name] = name, replace(bot, name=name) if bot.files else bot
     return list(named.values())
 
 
@@ -99,6 +100,7 @@ def _library(bots: Sequence[Exportable]) -> Files:
             described = json.dumps(setting | {"levels": levels})
             networks.append(f'    {{ ...{described}, load: () => import("./{path}") }},\n')
         names = f"name: {json.dumps(bot.name)}, difficulty: {json.dumps(bot.difficulty)}"
+        names += f", budget: {json.dumps(bot.budget)}"
         entries.append(f"  {{ {names}, networks: [\n{''.join(networks)}  ] }},\n")
     bot_list = f"export const BOTS = [\n{''.join(entries)}];\n"
     files["exported.js"] = f"{GENERATED}{bot_list}{tables.values()}".encode()

@@ -8,12 +8,14 @@ from pathlib import Path
 from pm_agents import NAMES, load
 from pm_agents.bots import Champion, ImportedBot, OnnxBot, SinglePolicyBot, champions
 from pm_agents.network import FILE_NAME, BotFile, Network
+from pm_agents.search import tuning
 from pm_env import InputError
 from pm_env.core import Game
-from pm_env.io import choice, plain_name, unknown
+from pm_env.io import bounded, choice, plain_name, unknown
 from pm_env.registry import GAMES, make_game
 
 CHAMPION, CLASSIC = champions.CHAMPION, champions.CLASSIC
+MASTER = "master"
 # The baselines that the JavaScript library has too.
 PORTED = ("greedy", "random")
 
@@ -29,10 +31,17 @@ class Exportable:
     """A bot as its networks, of which a ported baseline has none."""
 
     name: str
+    # A level, or MASTER to search on top of the best one.
     difficulty: str = CHAMPION
     files: tuple[BotFile, ...] = ()
     # What every level but `champion` plays. A user's bot has none: its levels all play `files`.
     classic_files: tuple[BotFile, ...] = ()
+    # For the search, in place of the usual one.
+    budget: int | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{MASTER}:{self.name}" if self.difficulty == MASTER else self.name
 
     @property
     def games(self) -> list[Game]:
@@ -56,6 +65,8 @@ def find(
     spec: str, game: str | None = None, players: int | None = None, rules: str | None = None
 ) -> Exportable:
     """The bot that `spec` names, with only the networks that fit what is given."""
+    if _is_master(spec):
+        return _master(spec, game, players, rules)
     bot = find_for_onnx(spec, game, players, rules)
     if not isinstance(bot, Exportable):
         raise _refusal(
@@ -71,7 +82,7 @@ def find_for_page(
 ) -> Exportable:
     """As `find`, but a level brings the other levels' networks, since the page offers them all."""
     bot = find(spec, game, players, rules)
-    if not bot.classic_files or bot.difficulty == CHAMPION:
+    if not bot.classic_files or bot.difficulty in (CHAMPION, MASTER):
         return bot
     return replace(find(CHAMPION, game, players, rules), difficulty=bot.difficulty)
 
@@ -100,6 +111,27 @@ def shipped(level: str = CHAMPION) -> Exportable:
     return Exportable(
         level, level, tuple(files[path] for path in own), tuple(files[path] for path in classic)
     )
+
+
+def _is_master(spec: str) -> bool:
+    return plain_name(spec.partition(":")[0].partition("@")[0]) == MASTER
+
+
+def _master(spec: str, game: str | None, players: int | None, rules: str | None) -> Exportable:
+    head, _, named = spec.partition(":")
+    _, at, written = head.partition("@")
+    budget = bounded("budget", written, 1, tuning.MAX_BUDGET) if at else None
+    # The search reads no temperature, so the easier levels guide it as classic does.
+    named = CLASSIC if plain_name(named) in champions.LEVELS.keys() - {CHAMPION} else named
+    unfit = _is_master(named) or named.lower().endswith(".onnx")
+    guide = None if unfit else find_for_onnx(named or CHAMPION, game, players, rules)
+    if not isinstance(guide, Exportable) or not guide.files:
+        raise _refusal(
+            spec,
+            f"in JavaScript, master searches only on top of a bot file, and {named} is not one. "
+            "Give a run folder or a .safetensors file, or serve it with `pm-env bot --http`",
+        )
+    return replace(guide, difficulty=MASTER, budget=budget)
 
 
 def _named(spec: str) -> Exportable | SinglePolicyBot:
@@ -132,12 +164,9 @@ def _imported(spec: str) -> Exportable | SinglePolicyBot:
 
 
 def _refuse_without_network(spec: str, path: Path) -> None:
-    head = plain_name(spec.partition(":")[0].partition("@")[0])
-    if head == "master":
+    if _is_master(spec):
         guide = spec.partition(":")[2] or CHAMPION
-        reason = (
-            f"its search needs the compiled engine. Export its network, {guide}, or {_SERVE_IT}"
-        )
+        reason = f"ONNX cannot hold a search. Use --format js, or export its network, {guide}"
     elif plain_name(spec) in NAMES:
         reason = f"it is a search on the compiled engine, with no network. Instead, {_SERVE_IT}"
     elif path.suffix.lower() == ".zip":

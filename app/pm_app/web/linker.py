@@ -23,14 +23,25 @@ _EXPORT_DECLARATION = re.compile(
 )
 _EXPORT_DEFAULT = re.compile(r'^export default (?=")', re.M)
 _LATER_IMPORT = re.compile(r'\bimport\("(?P<source>\.[^"]+)"\)')
+_WORKER = re.compile(
+    r'\bnew Worker\(new URL\("(?P<source>\.[^"]+)", import\.meta\.url\), \{ type: "module" \}\)'
+)
 _UNSUPPORTED = re.compile(r"^(?:import|export|await)\b.*|\bimport\.meta\b.*", re.M)
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 
 _LOADER = """\
-const $url = globalThis.document?.currentScript?.src ?? globalThis.location?.href;
+const $url = globalThis.document?.currentScript?.src;
+const $worker = (path) => {
+  if (!$url) throw new Error("this script does not know its own address");
+  return new Worker($url, { name: `pm-env:${path}` });
+};
 const $loaded = {};
 const $require = (path) => ($loaded[path] ??= $modules[path]());
 const $import = async (path) => $require(path);
+"""
+_WORKER_START = """\
+const $started = globalThis.WorkerGlobalScope && /^pm-env:(.+)/.exec(globalThis.name);
+if ($started) $require($started[1]);
 """
 
 
@@ -41,14 +52,14 @@ class LinkError(Exception):
 def link(modules: Mapping[str, str], entry: str, global_name: str) -> str:
     """A script that sets one global to the exports of `entry`.
 
-    `import.meta.url` becomes the script's own address, so a module can start it as a Worker.
+    A Worker that a module starts runs this same script, and its name says which module to run.
     """
     converted = {path: _Module(path, source) for path, source in modules.items()}
     _check_imports({path: module.imports for path, module in converted.items()})
     functions = "".join(f"{json.dumps(path)}: {it.function},\n" for path, it in converted.items())
     script = (
         f'(() => {{\n"use strict";\n{_LOADER}const $modules = {{\n{functions}}};\n'
-        f"globalThis.{global_name} = $require({json.dumps(entry)});\n}})();\n"
+        f"globalThis.{global_name} = $require({json.dumps(entry)});\n{_WORKER_START}}})();\n"
     )
     # A classic script is decoded as its page is, which need not be as UTF-8.
     return _NOT_ASCII.sub(lambda found: json.dumps(found[0])[1:-1], script)
@@ -68,13 +79,14 @@ class _Module:
     def __init__(self, path: str, source: str) -> None:
         self.imports = set[str]()
         self._path, self._exports = path, list[str]()
-        body = source.replace("import.meta.url", "$url")
+        body = source
         for pattern, convert in (
             (_IMPORT, self._import),
             (_EXPORT_LIST, self._export_list),
             (_EXPORT_DECLARATION, self._export_declaration),
             (_EXPORT_DEFAULT, self._export_default),
             (_LATER_IMPORT, self._later_import),
+            (_WORKER, self._worker),
         ):
             body = pattern.sub(convert, body)
         if left := _UNSUPPORTED.search(body):
@@ -114,6 +126,9 @@ class _Module:
 
     def _later_import(self, found: re.Match[str]) -> str:
         return f"$import({json.dumps(self._resolved(found['source']))})"
+
+    def _worker(self, found: re.Match[str]) -> str:
+        return f"$worker({json.dumps(self._resolved(found['source']))})"
 
 
 def _aliases(names: str) -> list[tuple[str, str]]:

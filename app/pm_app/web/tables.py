@@ -20,6 +20,7 @@ from pm_agents.network import (
     architecture,
     botfile,
 )
+from pm_agents.search import tuning
 from pm_env.core import MAX_PLAYERS, Game
 from pm_env.envs import replay
 from pm_env.games.plus_minus import rules as plus_minus_rules
@@ -87,6 +88,7 @@ def _constants() -> dict[str, Json]:
             "HEADS": architecture.HEADS,
             "ACTIVATIONS": get_args(Architecture.model_fields["activation"].annotation),
         },
+        "SEARCH": {name: value for name, value in vars(tuning).items() if name.isupper()},
         "PLUS_MINUS": {
             **_limits(plus_minus_rules),
             "START": plus_minus_rules.START,
@@ -153,7 +155,9 @@ def _option_type(key: str, option: FieldInfo) -> str:
     return _PLAIN_TYPES.get(option.annotation) or with_own_reader[key]
 
 
-def _constant_type(value: float | tuple[str, ...]) -> str:
+def _constant_type(value: float | tuple[str, ...] | dict[str, float]) -> str:
+    if isinstance(value, dict):
+        return "Record<string, number>"
     return f"({_union(value)})[]" if isinstance(value, tuple) else "number"
 
 

@@ -26,6 +26,11 @@ export const BASELINES = /** @type {Record<string, Policy>} */ ({
 export const cannotPlay = (reason) =>
   new InputError("", `the bot cannot play this game: ${reason}`);
 
+/** @param {number[]} numbers what a network gave */
+export function checkFinite(numbers) {
+  check(numbers.every(Number.isFinite), "", "the bot's numbers overflow: its file is damaged");
+}
+
 /**
  * The game as a network that learned on `trained` sees it, and the actions that it is offered.
  * `spread` turns its logits for those into one for each of `actions`.
@@ -33,25 +38,29 @@ export const cannotPlay = (reason) =>
  */
 export function offerTo(trained, game, state, actions) {
   const seen = game.asPlayedBy(trained);
-  const offered = seen.rules === game.rules ? actions : seen.kind.legalActions(seen, state);
+  const offered = seen.rules === game.rules ? actions : seen.legalActions(state);
   const spread = (/** @type {number[]} */ logits) => {
-    check(logits.every(Number.isFinite), "", "the bot's numbers overflow: its file is damaged");
+    checkFinite(logits);
     return actions.map((action) => logits[offered.indexOf(action)] ?? -Infinity);
   };
   return { seen, offered, spread };
 }
 
-/** Plays whichever of the networks fits the game. @param {Network[]} networks @returns {Policy} */
+/** Whichever of the networks fits the game. @param {Network[]} networks @param {Game} game */
+export function networkFor(networks, game) {
+  const seated = networks.filter(
+    (it) => it.game.kind === game.kind && it.game.players === game.players,
+  );
+  const network = seated.find((it) => !game.misfit(it.game));
+  if (network !== undefined) return network;
+  const only = networks.length === 1 ? networks[0] : seated.length === 1 && seated[0];
+  throw cannotPlay(only ? game.misfit(only.game) : `it has no network for ${game}`);
+}
+
+/** @param {Network[]} networks @returns {Policy} */
 export function networkPolicy(networks) {
   return (game, state, actions) => {
-    const seated = networks.filter(
-      (it) => it.game.kind === game.kind && it.game.players === game.players,
-    );
-    const network = seated.find((it) => !game.misfit(it.game));
-    if (network === undefined) {
-      const only = networks.length === 1 ? networks[0] : seated.length === 1 && seated[0];
-      throw cannotPlay(only ? game.misfit(only.game) : `it has no network for ${game}`);
-    }
+    const network = networkFor(networks, game);
     const { seen, offered, spread } = offerTo(network.game, game, state, actions);
     if (offered.length === 1) return spread([0]);
     const logits = network.score(seen, state, offered);

@@ -5,6 +5,7 @@ import { readBotFile } from "./botfile.js";
 import { PLAY_OPTIONS } from "./decision.js";
 import { InputError, check, unknown } from "./errors.js";
 import { BOTS, LEVELS } from "./exported.js";
+import { EFFORT_OPTIONS, MASTER, Master, effortOf } from "./master.js";
 import { makeGame, readGameName } from "./registry.js";
 import { isTable, maybe, plainName, table, whole } from "./schema.js";
 import { readBotBytes } from "./sources.js";
@@ -15,12 +16,18 @@ import { readBotBytes } from "./sources.js";
 
 export { readBotBytes };
 
+const BEST = "champion";
+
 const readOptions = table({
   ...PLAY_OPTIONS,
+  ...EFFORT_OPTIONS,
+  guide: maybe((source) => source),
   game: maybe(readGameName),
   players: maybe(whole),
   rules: maybe((rules) => rules),
 });
+
+/** @typedef {ReturnType<typeof readOptions>} Wanted */
 
 /** @type {Map<ExportedNetwork, Network>} */
 const loaded = new Map();
@@ -41,7 +48,10 @@ export async function loadExported(entry) {
 export const levelsOf = (networks) =>
   Object.keys(LEVELS).filter((level) => networks.some((it) => it.levels.includes(level)));
 
-/** @param {ExportedBot} bot @param {ReturnType<typeof readOptions>} wanted */
+/** The level that a bot plays, or searches on top of. @param {ExportedBot} bot */
+const levelOf = ({ difficulty }) => (difficulty === MASTER ? BEST : difficulty);
+
+/** @param {ExportedBot} bot @param {Wanted} wanted */
 function wantedNetworks(bot, { game, players, rules }) {
   const named = rules === null ? null : makeGame(game, players ?? 2, rules);
   const entries = bot.networks.filter(
@@ -52,7 +62,7 @@ function wantedNetworks(bot, { game, players, rules }) {
   );
   if (entries.length > 0) return entries;
   const known = bot.networks
-    .filter((entry) => entry.levels.includes(bot.difficulty))
+    .filter((entry) => entry.levels.includes(levelOf(bot)))
     .map((entry) => makeGame(entry.game, entry.players, entry.rules));
   throw new InputError("", `${bot.name} has no such network: it plays ${known.join("; ")}`);
 }
@@ -70,33 +80,70 @@ async function loadLevels(entries) {
 
 /** The bots that a bare name can mean. A level means the exported bot at that difficulty. */
 function namedBots() {
-  const baselines = Object.keys(BASELINES).map((name) => ({ name, difficulty: "", networks: [] }));
+  const baselines = Object.keys(BASELINES).map((name) => ({
+    name,
+    difficulty: "",
+    budget: null,
+    networks: [],
+  }));
   const levels = levelsOf(BOTS[0].networks).map((name) => ({ ...BOTS[0], name, difficulty: name }));
   return [...BOTS, ...baselines, ...levels];
 }
 
-/** @param {unknown} [source] @param {unknown} [options] @returns {Promise<Bot>} */
-export async function loadBot(source, options) {
-  if (isTable(source) && options === undefined) return loadBot(undefined, source);
-  const wanted = readOptions(options ?? {}, "");
-  const named = namedBots();
-  const bot =
-    source === undefined || source === null
-      ? BOTS[0]
-      : named.find(({ name }) => plainName(name) === plainName(source));
-  const { difficulty, seed } = wanted;
-  if (bot?.networks.length === 0) return new Bot(bot.name, BASELINES[bot.name], 0, seed);
-  if (bot !== undefined) {
-    const levels = await loadLevels(wantedNetworks(bot, wanted));
-    const policy = levels.get(difficulty?.level) ?? levels.get(bot.difficulty) ?? networkPolicy([]);
-    const temperature = difficulty?.temperature ?? LEVELS[bot.difficulty];
-    return new Bot(bot.name, policy, temperature, seed, levels);
-  }
+/** @param {unknown} source */
+const botNamed = (source) =>
+  source === undefined || source === null
+    ? BOTS[0]
+    : namedBots().find(({ name }) => plainName(name) === plainName(source));
+
+/** Whether it is meant as a bot's name, and not as a file. @param {unknown} source */
+export const isName = (source) =>
+  botNamed(source) !== undefined || (typeof source === "string" && /^[\w-]*$/.test(source));
+
+/** The network of a source that names no bot here. @param {unknown} source */
+async function loadFile(source) {
   const isLevel = Object.hasOwn(LEVELS, plainName(source));
   check(!isLevel, "", `this export holds no ${source}: run \`pm-env export ${source}\``);
-  if (typeof source === "string" && /^[\w-]*$/.test(source)) {
-    throw new InputError("", unknown("bot", source, [...new Set(named.map(({ name }) => name))]));
+  if (isName(source)) {
+    const names = new Set([...namedBots().map(({ name }) => name), MASTER]);
+    throw new InputError("", unknown("bot", source, [...names]));
   }
-  const policy = networkPolicy([readBotFile(await readBotBytes(source))]);
-  return new Bot("bot", policy, difficulty?.temperature ?? 0, seed);
+  return readBotFile(await readBotBytes(source));
+}
+
+/** @param {Wanted} wanted */
+async function loadMaster(wanted) {
+  const { guide, difficulty, seed } = wanted;
+  check(difficulty === null, "difficulty", "master has none: give it a budget or milliseconds");
+  check(plainName(guide) !== MASTER || botNamed(guide), "guide", "master cannot guide itself");
+  const bot = botNamed(guide);
+  const effort = effortOf(wanted, { budget: bot?.budget ?? null, milliseconds: null });
+  if (bot === undefined) return new Master([await loadFile(guide)], effort, seed);
+  const reason = `master searches on top of a network, and ${bot.name} has none: give a bot file`;
+  check(bot.networks.length > 0, "guide", reason);
+  // An exported bot guides with its best networks, whichever level it was exported at.
+  const level = BOTS.includes(bot) ? BEST : bot.difficulty;
+  const entries = wantedNetworks(bot, wanted).filter(({ levels }) => levels.includes(level));
+  return new Master(await Promise.all(entries.map(loadExported)), effort, seed);
+}
+
+/** @param {unknown} [source] @param {unknown} [options] @returns {Promise<Bot | Master>} */
+export async function loadBot(source, options) {
+  if (isTable(source) && options === undefined) return loadBot(undefined, source);
+  const [wanted, bot] = [readOptions(options ?? {}, ""), botNamed(source)];
+  const { difficulty, seed } = wanted;
+  const exportedAsMaster = (source ?? null) === null && bot?.difficulty === MASTER && !difficulty;
+  if (exportedAsMaster || plainName(source) === MASTER) return loadMaster(wanted);
+  for (const key of /** @type {const} */ (["budget", "milliseconds", "guide"])) {
+    check(wanted[key] === null, key, 'only master takes this: use loadBot("master", options)');
+  }
+  if (bot === undefined) {
+    const policy = networkPolicy([await loadFile(source)]);
+    return new Bot("bot", policy, difficulty?.temperature ?? 0, seed);
+  }
+  if (bot.networks.length === 0) return new Bot(bot.name, BASELINES[bot.name], 0, seed);
+  const levels = await loadLevels(wantedNetworks(bot, wanted));
+  const policy = levels.get(difficulty?.level) ?? levels.get(levelOf(bot)) ?? networkPolicy([]);
+  const temperature = difficulty?.temperature ?? LEVELS[levelOf(bot)];
+  return new Bot(bot.name, policy, temperature, seed, levels);
 }

@@ -37,7 +37,7 @@ export class Decision {
     const { game, state } = readTurn(view);
     this.game = game;
     this.state = state;
-    this.actions = game.kind.legalActions(game, state);
+    this.actions = game.legalActions(state);
     this.level = difficulty?.level;
     this.temperature = difficulty?.temperature ?? temperature;
     this.random = seed === null ? random : generator(seed);

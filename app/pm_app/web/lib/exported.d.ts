@@ -47,7 +47,10 @@ export interface ExportedNetwork {
 
 export interface ExportedBot {
   name: string;
+  /** A level, or "master" to search on top of the best one. */
   difficulty: string;
+  /** For that search, or null for the usual one. */
+  budget: number | null;
   /** Empty for `greedy` and `random`. */
   networks: ExportedNetwork[];
 }
@@ -59,5 +62,6 @@ export const TABLES: Record<string, GameTable>;
 export const FILES: Constants["FILES"];
 export const REPLAYS: Constants["REPLAYS"];
 export const BOT_FILES: Constants["BOT_FILES"];
+export const SEARCH: Constants["SEARCH"];
 export const PLUS_MINUS: Constants["PLUS_MINUS"];
 export const STACKS: Constants["STACKS"];

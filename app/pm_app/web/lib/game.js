@@ -31,7 +31,10 @@ import { between, nullable, optional, whole } from "./schema.js";
  * @property {(game: Game<Rules>) => Record<string, number>} sizes those that fields' shapes name
  * @property {(game: Game<Rules>, trained: Game<Rules>) => Rules} [rulesSeenBy]
  * @property {(game: Game<Rules>, random: Random, last?: S) => S} deal the first or next game
- * @property {(game: Game<Rules>, state: S) => number[]} legalActions in ascending order
+ * @property {(game: Game<Rules>, state: S, out: number[] | Int16Array) => number} listActions the
+ *   legal ones, in ascending order, and gives their count
+ * @property {(game: Game<Rules>, state: S) => number} movesLeft an upper bound on this game's actions
+ * @property {(game: Game<Rules>) => number} scoreSpread roughly how far apart two scores lie
  * @property {(game: Game<Rules>, state: S, action: number) => boolean} play true if a game ends
  * @property {(state: S) => S} copy
  * @property {(target: S, source: S) => void} copyInto a state of the same game, allocating nothing
@@ -69,6 +72,11 @@ import { between, nullable, optional, whole } from "./schema.js";
  * @property {(game: Game<Rules>, state: S, actions: ArrayLike<number>, count: number,
  *   beliefs: Float32Array, rows: Float32Array[]) => void} describeBelieved continues the rows of
  *   `describeMoves`
+ * @property {(game: Game<Rules>, state: S, out: Float32Array) => void} holdings the truth, as
+ *   beliefs of 0 and 1
+ * @property {(game: Game<Rules>, state: S, odds: Float32Array, random: SplitMix) => void} exchange
+ *   swaps unseen cards, so that in the long run a deal is as likely as the product of the `odds` of
+ *   its holdings
  */
 
 /** @template Rules, S @typedef {GameTable & Behaviour<Rules, S>} Kind */
@@ -199,9 +207,17 @@ export class Game {
     return seat;
   }
 
+  /** In ascending order. @param {State} state */
+  legalActions(state) {
+    /** @type {number[]} */
+    const actions = [];
+    this.kind.listActions(this, state, actions);
+    return actions;
+  }
+
   /** @param {State} state */
   legalMoves(state) {
-    const actions = state.over ? [] : this.kind.legalActions(this, state);
+    const actions = state.over ? [] : this.legalActions(state);
     return actions.map((action) => this.kind.moveOf(this, state, action));
   }
 
@@ -210,7 +226,7 @@ export class Game {
     check(!state.over, "", "the match is over");
     const wanted = this.kind.readMove(move);
     const given = Object.keys(wanted).filter((key) => wanted[key] !== undefined);
-    const actions = this.kind.legalActions(this, state).filter((action) => {
+    const actions = this.legalActions(state).filter((action) => {
       const legal = this.kind.moveOf(this, state, action);
       return given.every((key) => legal[key] === wanted[key]);
     });

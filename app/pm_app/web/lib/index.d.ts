@@ -90,10 +90,75 @@ export interface Bot {
   rank<V extends View>(view: V, options?: PlayOptions): { move: MoveFor<V>; probability: number }[];
 }
 
+/** Give `budget` or `milliseconds`, or neither for the budget that was exported. */
+export interface SearchOptions {
+  /** With a budget, a seed gives the search that it gives in Python. */
+  seed?: number;
+  /** About the most moves that it may simulate for one of its own. */
+  budget?: number;
+  /** The most time that it may take. Its play then depends on the machine. */
+  milliseconds?: number;
+}
+
+export interface MasterOptions extends SearchOptions, Omit<LoadOptions, "difficulty"> {
+  /** What it searches on top of: a level or a bot file. By default it is the exported bot. */
+  guide?: Source;
+}
+
+export interface Worth<M extends Move = Move> {
+  move: M;
+  /** The mover's lead over the others' mean when this game ends. */
+  points: number;
+  /** The standard error of its gap to the best move's points. */
+  error: number;
+  /** The chance of winning the match. */
+  chance: number;
+}
+
+/** A network with search on top. */
+export interface Master {
+  readonly name: string;
+  act<V extends View>(view: V, options?: SearchOptions): MoveFor<V>;
+  /** Every legal move, with its rough chance of being the best. */
+  rank<V extends View>(
+    view: V,
+    options?: SearchOptions,
+  ): { move: MoveFor<V>; probability: number }[];
+  /** Every legal move, best first. Like `rank`, it does not change what `act` does next. */
+  worth<V extends View>(view: V, options?: SearchOptions): Worth<MoveFor<V>>[];
+}
+
+export type Source = string | URL | Blob | Bytes;
+
 /** The bot that was exported with this package. */
 export function loadBot(options?: LoadOptions): Promise<Bot>;
+/** Search on top of the exported networks. */
+export function loadBot(source: "master", options?: MasterOptions): Promise<Master>;
 /** "greedy", "random" or a level, or a `bot.safetensors` by address, path (in Node) or contents. */
-export function loadBot(source: string | URL | Blob | Bytes, options?: LoadOptions): Promise<Bot>;
+export function loadBot(source: Source, options?: LoadOptions): Promise<Bot>;
+
+/** A bot whose answers are promises. Calls may overlap, and are answered in order. */
+export interface WorkerBot<Options = PlayOptions> {
+  readonly name: string;
+  /** False where no Worker could start, so that it thinks on the caller's own thread. */
+  readonly inWorker: boolean;
+  act<V extends View>(view: V, options?: Options): Promise<MoveFor<V>>;
+  rank<V extends View>(
+    view: V,
+    options?: Options,
+  ): Promise<{ move: MoveFor<V>; probability: number }[]>;
+  /** End the Worker at once. Unanswered calls are rejected, and so are later ones. */
+  close(): void;
+}
+
+export interface WorkerMaster extends WorkerBot<SearchOptions> {
+  worth<V extends View>(view: V, options?: SearchOptions): Promise<Worth<MoveFor<V>>[]>;
+}
+
+/** `loadBot`, in a Worker of its own, so that the page stays responsive. */
+export function loadBotInWorker(options?: LoadOptions): Promise<WorkerBot>;
+export function loadBotInWorker(source: "master", options?: MasterOptions): Promise<WorkerMaster>;
+export function loadBotInWorker(source: Source, options?: LoadOptions): Promise<WorkerBot>;
 
 /** What is used of the `onnxruntime-web` module. */
 export interface OnnxRuntime {
@@ -122,10 +187,7 @@ export interface OnnxBot {
 }
 
 /** A file from `pm-env export --format onnx`, by address, path (in Node) or contents. */
-export function loadOnnxBot(
-  source: string | URL | Blob | Bytes,
-  options: OnnxOptions,
-): Promise<OnnxBot>;
+export function loadOnnxBot(source: Source, options: OnnxOptions): Promise<OnnxBot>;
 
 /** Every distinct legal move, for a view whose seat is to move. */
 export function legalMoves<V extends View>(view: V): MoveFor<V>[];

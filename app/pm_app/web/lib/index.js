@@ -8,6 +8,7 @@ import { readToml } from "./toml.js";
 export { loadBot } from "./catalogue.js";
 export { InputError } from "./errors.js";
 export { loadOnnxBot } from "./onnx/bot.js";
+export { loadBotInWorker } from "./worker/bot.js";
 
 /** @param {unknown} view */
 export function legalMoves(view) {

@@ -12,6 +12,9 @@ export const vectors = (count, size) => range(count).map(() => new Float32Array(
 /** @param {readonly number[]} numbers */
 export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
+/** @param {readonly number[]} numbers */
+export const mean = (numbers) => sum(numbers) / numbers.length;
+
 /** @param {Iterable<number>} numbers */
 export const ascending = (numbers) => [...numbers].sort((first, second) => first - second);
 
@@ -23,6 +26,22 @@ export function copyList(target, source) {
   // Setting `length` would give up the list's memory, to be allocated again by the next copy.
   while (target.length > source.length) target.pop();
   for (let index = 0; index < source.length; index++) target[index] = source[index];
+}
+
+/**
+ * Add to the first `size` numbers of a list, and keep them ascending.
+ * @param {number[] | Int16Array} list @param {number} size @param {number} number
+ */
+export function insertInOrder(list, size, number) {
+  let place = size;
+  for (; place > 0 && list[place - 1] > number; place--) list[place] = list[place - 1];
+  list[place] = number;
+}
+
+/** Unlike `splice`, it allocates nothing. @param {number[]} list @param {number} place */
+export function removeAt(list, place) {
+  for (; place < list.length - 1; place++) list[place] = list[place + 1];
+  list.pop();
 }
 
 /** The places of the largest number. @param {readonly number[]} numbers */

@@ -18,15 +18,15 @@ function upperProduct(first, second) {
 
 /** SplitMix64, in 32-bit halves because arithmetic on a BigInt allocates. */
 export class SplitMix {
-  #halves;
+  /** The state's upper and lower half, and then the last output's. */
+  #halves = new Int32Array(4);
 
   /** @param {bigint} state */
   constructor(state) {
-    this.#halves = Int32Array.of(Number(state >> 32n), Number(BigInt.asUintN(32, state)));
+    this.#halves.set([Number(state >> 32n), Number(BigInt.asUintN(32, state))]);
   }
 
-  /** A whole number from 0 up to but not including `limit`. @param {number} limit */
-  below(limit) {
+  #advance() {
     const halves = this.#halves;
     let low = (halves[1] + 0x7f4a7c15) | 0;
     let high = (halves[0] + 0x9e3779b9 + Number(low >>> 0 < 0x7f4a7c15)) | 0;
@@ -41,7 +41,35 @@ export class SplitMix {
     low ^= (low >>> 27) | (high << 5);
     high ^= high >>> 27;
     high = (upperProduct(low, 0x133111eb) + imul(low, 0x94d049bb) + imul(high, 0x133111eb)) | 0;
-    return upperProduct(high ^ (high >>> 31), limit);
+    low = imul(low, 0x133111eb);
+
+    halves[2] = high ^ (high >>> 31);
+    halves[3] = low ^ ((low >>> 31) | (high << 1));
+    return halves;
+  }
+
+  /** A whole number from 0 up to but not including `limit`. @param {number} limit */
+  below(limit) {
+    return upperProduct(this.#advance()[2], limit);
+  }
+
+  /** From 0 up to but not including 1. */
+  fraction() {
+    const halves = this.#advance();
+    return (halves[2] >>> 0) / 2 ** 32 + (halves[3] >>> 11) / 2 ** 53;
+  }
+
+  /** A new generator, seeded by the next output. */
+  spawn() {
+    const child = new SplitMix(0n);
+    child.#halves.set(this.#advance().subarray(2));
+    return child;
+  }
+
+  copy() {
+    const twin = new SplitMix(0n);
+    twin.#halves.set(this.#halves);
+    return twin;
   }
 
   /**

@@ -64,6 +64,36 @@ export interface Constants {
     HEADS: ("value" | "belief")[];
     ACTIVATIONS: ("relu" | "tanh")[];
   };
+  SEARCH: {
+    DEFAULT_BUDGET: number;
+    READER_BUDGET: number;
+    MAX_BUDGET: number;
+    WIN_WEIGHT: number;
+    WIN_SCALE: number;
+    CUT: number;
+    NO_CUT: number;
+    SHORTEST_CUT: number;
+    HORIZON: number;
+    MOST_NODES: number;
+    MOST_CANDIDATES: number;
+    FIRST_DEALS: number;
+    MOST_DEALS_PER_ROUND: number;
+    MOST_DEALS: number;
+    WORTH_OF_LOGIT: number;
+    LARGEST_LOGIT: number;
+    LATE_DOUBT: number;
+    DOUBT_TIMES_TURNS: number;
+    EARLY_DOUBT: number;
+    EARLY_DOUBT_BY_GAME: Record<string, number>;
+    NEGLIGIBLE: number;
+    LONG_PLAYOUT: number;
+    BURN_IN: number;
+    SWEEPS_PER_DEAL: number;
+    NUDGE: number;
+    MOST_ODDS: number;
+    LEAST_APPRAISED: number;
+    MOST_APPRAISED: number;
+  };
   PLUS_MINUS: {
     MAX_SEATS: number;
     MAX_KINDS: number;

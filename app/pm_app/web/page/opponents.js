@@ -4,7 +4,9 @@ import { BASELINES, Bot, networkPolicy } from "../lib/bot.js";
 import { readBotFile } from "../lib/botfile.js";
 import { levelsOf, loadExported, readBotBytes } from "../lib/catalogue.js";
 import { BOTS, LEVELS } from "../lib/exported.js";
+import { MASTER } from "../lib/master.js";
 import { makeGame } from "../lib/registry.js";
+import { dismissMaster, masterOf } from "./masters.js";
 import { notify, reasonOf } from "./screen.js";
 import { isServed, mayPlay, servedComputers, servedLabel } from "./served.js";
 import { shelve, shelved, unshelve } from "./shelf.js";
@@ -12,6 +14,7 @@ import { capitalised, cleanName } from "./words.js";
 
 /** @import { Game } from "../lib/game.js" */
 /** @import { Network } from "../lib/network.js" */
+/** @import { Searcher } from "./masters.js" */
 
 /**
  * @typedef {object} Opponent
@@ -65,7 +68,8 @@ export function labelOf(computer) {
 /** Every computer player in the page that can play this game. @param {Game} game @returns {Computer[]} */
 export function computersFor(game) {
   return fitting(game).flatMap((opponent) => {
-    const levels = opponent.networks.length > 0 ? levelsOf(networksFor(opponent, game)) : [BEST];
+    const levels =
+      opponent.networks.length > 0 ? [...levelsOf(networksFor(opponent, game)), MASTER] : [BEST];
     return levels.map((level) => ({ bot: opponent.name, level }));
   });
 }
@@ -85,22 +89,28 @@ export function adviserFor(game) {
 
 /**
  * Ask a computer player in the page about a game. If it fails, say so, and ask Greedy instead.
- * @template T @param {Computer} computer @param {Game} game @param {(bot: Bot) => T} ask
+ * @template T @param {Computer} computer @param {Game} game
+ * @param {AbortSignal} signal says that the answer is no longer wanted
+ * @param {(bot: Pick<Bot, "act" | "rank"> | Searcher) => T | Promise<T>} ask
  * @returns {Promise<{answer: T, from: Computer}>}
  */
-export async function consult(computer, game, ask) {
+export async function consult(computer, game, signal, ask) {
   try {
     const opponent = fitting(game).find(({ name }) => name === computer.bot);
     if (opponent === undefined) throw new Error("it is no longer here");
+    if (computer.level === MASTER) {
+      return { answer: await ask(await masterOf(opponent, game)), from: computer };
+    }
     const networks = networksFor(opponent, game);
     const entry = networks.find((it) => it.levels.includes(computer.level)) ?? networks[0];
     const network = await entry?.load();
     const policy = network ? networkPolicy([network]) : BASELINES[opponent.name];
     const bot = new Bot(opponent.name, policy, LEVELS[computer.level] ?? 0, null);
-    return { answer: ask(bot), from: computer };
+    return { answer: await ask(bot), from: computer };
   } catch (error) {
-    notify(`${labelOf(computer)} cannot play (${reasonOf(error)}), so Greedy has stepped in.`);
-    const answer = ask(new Bot("greedy", BASELINES.greedy, 0, null));
+    const news = `${labelOf(computer)} cannot play (${reasonOf(error)}), so Greedy has stepped in.`;
+    if (!signal.aborted) notify(news);
+    const answer = await ask(new Bot("greedy", BASELINES.greedy, 0, null));
     return { answer, from: { bot: "greedy", level: BEST } };
   }
 }
@@ -140,6 +150,7 @@ export async function importBot(file) {
 /** @param {Opponent} opponent */
 export async function forget(opponent) {
   opponents.splice(opponents.indexOf(opponent), 1);
+  dismissMaster(opponent);
   await unshelve(opponent.name).catch(() => notify(`${opponent.name} may be back after a reload.`));
 }
 

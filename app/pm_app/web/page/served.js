@@ -1,5 +1,6 @@
 /** The computer players that run in the page's server: which games they can play, and their moves. */
 
+import { MASTER } from "../lib/master.js";
 import { makeGame } from "../lib/registry.js";
 import { reasonOf } from "./screen.js";
 import { fullView } from "./full_view.js";
@@ -14,11 +15,14 @@ import { capitalised } from "./words.js";
 // A level of their own keeps them apart from bots of the same name in the page, also in storage.
 const LEVEL = "served";
 
+// The page has a Master of its own. The server's plays on only in a match that seats it already.
+const offered = SERVED.filter(({ name }) => name !== MASTER);
+
 /** @type {Computer[]} */
-export const servedComputers = SERVED.map(({ name }) => ({ bot: name, level: LEVEL }));
+export const servedComputers = offered.map(({ name }) => ({ bot: name, level: LEVEL }));
 
 /** For each bot named in the command, a game that it can play. */
-export const ownGames = SERVED.flatMap(({ featured, setting }, place) => {
+export const ownGames = offered.flatMap(({ featured, setting }, place) => {
   if (!setting) return [];
   const game = makeGame(setting.game, setting.players, setting.rules);
   return [{ computer: servedComputers[place], game, featured }];

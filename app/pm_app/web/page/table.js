@@ -1,5 +1,6 @@
 /** The table: whose turn it is, what they may see, and the computer's moves. */
 
+import { MASTER } from "../lib/master.js";
 import { button, byId, h } from "./dom.js";
 import { fullView } from "./full_view.js";
 import { STORIES_SHOWN, frame, latestStories, scoreSheet, verdict } from "./layout.js";
@@ -150,7 +151,7 @@ export class Table {
     const [computer, view] = [standIn ?? computers[seat], fullView(match)];
     if (!computer) return match.legalMoves()[0];
     if (isServed(computer)) return servedMove(computer, match, signal);
-    const { answer, from } = await consult(computer, this.game, (bot) => bot.act(view));
+    const { answer, from } = await consult(computer, this.game, signal, (bot) => bot.act(view));
     if (!standIn && !signal.aborted) computers[seat] = from;
     return answer;
   }
@@ -201,7 +202,9 @@ export class Table {
       this.#hints = null;
     } else if (this.#scene().turn) {
       const view = fullView(match);
-      const { answer, from } = await consult(adviserFor(game), game, (bot) => bot.rank(view));
+      const { answer, from } = await consult(adviserFor(game), game, signal, (bot) =>
+        bot.rank(view),
+      );
       if (signal.aborted) return;
       this.#hints = { label: labelOf(from), ranking: answer.slice(0, HINTS_SHOWN) };
       const best = this.skin.advice(game, round.state, answer[0].move, match.names);
@@ -215,7 +218,8 @@ export class Table {
   #prompt(scene) {
     const name = scene.names[this.#mover];
     const computer = this.session.computers[this.#mover];
-    const doing = computer && isServed(computer) && !this.#intended ? "thinking" : "playing";
+    const takesTime = computer && (isServed(computer) || computer.level === MASTER);
+    const doing = takesTime && !this.#intended ? "thinking" : "playing";
     if (!scene.turn) return this.#paused ? "Paused." : `${name} is ${doing}…`;
     const whose = this.session.people.length === 1 ? "Your" : `${name}’s`;
     return `${whose} turn. ${this.skin.prompt(scene)}`;

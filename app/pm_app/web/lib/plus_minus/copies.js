@@ -1,7 +1,7 @@
 /** Copying and redealing a Plus & Minus state. A search calls these in its innermost loop. */
 
 import { PLUS_MINUS } from "../exported.js";
-import { copyList } from "../lists.js";
+import { copyList, insertInOrder } from "../lists.js";
 import { wholePack } from "./rules.js";
 
 /** @import { SplitMix } from "../splitmix.js" */
@@ -46,13 +46,6 @@ function markSeen(cards) {
   for (let index = 0; index < cards.length; index++) seenCopies[cards[index] + MAX_CARD] += 1;
 }
 
-/** Keep a hand ascending. @param {number[]} hand @param {number} held @param {number} card */
-function insert(hand, held, card) {
-  let place = held;
-  for (; place > 0 && hand[place - 1] > card; place--) hand[place] = hand[place - 1];
-  hand[place] = card;
-}
-
 /** @param {Game} game @param {State} state @param {number} seat @param {SplitMix} random */
 export function redeal({ rules, players }, state, seat, random) {
   seenCopies.fill(0);
@@ -67,7 +60,7 @@ export function redeal({ rules, players }, state, seat, random) {
     if (other === seat) continue;
     // A hand is either its full size, or empty because a view did not show it.
     for (let held = 0; held < state.cardsLeft[other]; held++) {
-      insert(state.hands[other], held, random.draw(pile, size--));
+      insertInOrder(state.hands[other], held, random.draw(pile, size--));
     }
   }
 }

@@ -5,7 +5,7 @@
 
 import { randomBelow, shuffle } from "../chance.js";
 import { PLUS_MINUS } from "../exported.js";
-import { ascending, range, repeat, sum } from "../lists.js";
+import { ascending, insertInOrder, range, removeAt, repeat, sum } from "../lists.js";
 import { kinds, wholePack } from "./rules.js";
 
 /** @import { Random } from "../chance.js" */
@@ -27,7 +27,8 @@ import { kinds, wholePack } from "./rules.js";
 export const { START } = PLUS_MINUS;
 
 /** What the card just played adds to the next. @param {State} state */
-export const topValue = (state) => state.played.at(-1) ?? 0;
+export const topValue = (state) =>
+  state.played.length > 0 ? state.played[state.played.length - 1] : 0;
 
 /**
  * Where a piece ends up: past the target, or at zero and below, it goes back to start.
@@ -41,26 +42,37 @@ export function landing(rules, square, amount) {
 /** @param {Rules} rules @param {number[]} board @param {number} piece @param {number} amount */
 export function pieceCanMove(rules, board, piece, amount) {
   const square = board[piece];
-  if (amount === 0 || square === rules.target || square === board[piece - 1]) return false;
+  if (amount === 0 || square === rules.target) return false;
+  if (piece > 0 && square === board[piece - 1]) return false;
   const reached = landing(rules, square, amount);
   if (reached === START) return square !== START;
   return reached === rules.target || !board.includes(reached);
 }
 
-/** @param {Game} game @param {State} state */
-export function legalActions({ rules }, state) {
-  const [cards, board] = [kinds(rules), state.pieces[state.toMove]];
-  const actions = [];
-  for (const card of new Set(state.hands[state.toMove])) {
-    if (state.played.length === 0 && card <= 0) continue;
-    const amount = card + topValue(state);
-    const movers = range(rules.pieces).filter((piece) => pieceCanMove(rules, board, piece, amount));
-    for (const piece of movers.length > 0 ? movers : [rules.pieces]) {
-      actions.push(piece * cards.length + cards.indexOf(card));
+/** @param {Game} game @param {State} state @param {number[] | Int16Array} out */
+export function listActions({ rules }, state, out) {
+  const cards = kinds(rules);
+  const hand = state.hands[state.toMove];
+  const board = state.pieces[state.toMove];
+  const top = topValue(state);
+  let count = 0;
+  for (let index = 0, kind = 0; index < hand.length; index++) {
+    const card = hand[index];
+    if ((index > 0 && card === hand[index - 1]) || (state.played.length === 0 && card <= 0))
+      continue;
+    while (cards[kind] !== card) kind++;
+    const before = count;
+    for (let piece = 0; piece < rules.pieces; piece++) {
+      if (!pieceCanMove(rules, board, piece, card + top)) continue;
+      insertInOrder(out, count++, piece * cards.length + kind);
     }
+    if (count === before) insertInOrder(out, count++, rules.pieces * cards.length + kind);
   }
-  return ascending(actions);
+  return count;
 }
+
+/** @param {Game} _game @param {State} state */
+export const movesLeft = (_game, state) => sum(state.cardsLeft);
 
 /** @param {Game} game @param {State} state @param {number} action @returns {Move} */
 export function moveOf({ rules }, state, action) {
@@ -80,9 +92,19 @@ export function boardAfter(board, { from, to }) {
 
 /** @param {Rules} rules @param {number[]} board */
 export function boardPoints(rules, board) {
-  const points = (/** @type {number} */ square) =>
-    square === START ? rules.start_points : square === rules.target ? rules.home_points : square;
-  return sum(board.map(points));
+  let points = 0;
+  for (let piece = 0; piece < board.length; piece++) {
+    const square = board[piece];
+    if (square === START) points += rules.start_points;
+    else points += square === rules.target ? rules.home_points : square;
+  }
+  return points;
+}
+
+/** @param {Game} game */
+export function scoreSpread({ rules }) {
+  const points = range(rules.target + 1).map((square) => boardPoints(rules, [square]));
+  return Math.max(1, ((Math.max(...points) - Math.min(...points)) * rules.pieces) / 4);
 }
 
 /** @param {Game} game @param {State} state @param {number} seat */
@@ -96,17 +118,27 @@ export function greedyValue(game, state, action) {
 
 /** @param {Game} game @param {State} state @param {number} action */
 export function play(game, state, action) {
-  const [seat, move] = [state.toMove, moveOf(game, state, action)];
-  state.pieces[seat] = boardAfter(state.pieces[seat], move);
-  state.hands[seat].splice(state.hands[seat].indexOf(move.card), 1);
+  const { rules, players } = game;
+  const cards = kinds(rules);
+  const seat = state.toMove;
+  const board = state.pieces[seat];
+  const piece = (action / cards.length) | 0;
+  const card = cards[action - piece * cards.length];
+  state.origins.push(piece < rules.pieces ? board[piece] : null);
+  if (piece < rules.pieces) {
+    const reached = landing(rules, board[piece], card + topValue(state));
+    removeAt(board, piece);
+    insertInOrder(board, board.length, reached);
+  }
+  removeAt(state.hands[seat], state.hands[seat].indexOf(card));
   state.cardsLeft[seat] -= 1;
-  state.played.push(move.card);
-  state.origins.push(move.from);
-  state.toMove = game.clockwise(seat, 1);
+  state.played.push(card);
+  state.toMove = (seat + 1) % players;
 
-  const allHome = state.pieces[seat][0] === game.rules.target;
-  if (!allHome && sum(state.cardsLeft) > 0) return false;
-  state.totals = state.totals.map((total, player) => total + score(game, state, player));
+  const allHome = board[0] === rules.target;
+  if (!allHome && movesLeft(game, state) > 0) return false;
+  for (let player = 0; player < players; player++)
+    state.totals[player] += score(game, state, player);
   state.over = state.gamesLeft === 0;
   return true;
 }

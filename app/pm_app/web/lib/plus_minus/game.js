@@ -6,6 +6,7 @@ import { describeClues, remembersCards } from "./clues.js";
 import * as copies from "./copies.js";
 import * as encoder from "./encoder.js";
 import * as engine from "./engine.js";
+import { exchange, holdings } from "./exchange.js";
 import { describeMoves } from "./features.js";
 import { onnxInputs } from "./onnx.js";
 import { checkRules, kinds, readRules } from "./rules.js";
@@ -32,5 +33,5 @@ export const plusMinus = {
   ...view,
   ...encoder,
   describeMoves,
-  reader: { remembersCards, describeClues, prior, describeBelieved },
+  reader: { remembersCards, describeClues, prior, describeBelieved, holdings, exchange },
 };

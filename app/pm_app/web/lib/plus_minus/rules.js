@@ -44,8 +44,9 @@ const kindsOfPack = new WeakMap();
 
 /** The distinct cards, ascending. A *kind* is an index into them. @param {Rules} rules */
 export function kinds({ pack }) {
-  const cards = kindsOfPack.get(pack) ?? ascending(Object.keys(pack).map(Number));
-  kindsOfPack.set(pack, cards);
+  let cards = kindsOfPack.get(pack);
+  if (cards === undefined)
+    kindsOfPack.set(pack, (cards = ascending(Object.keys(pack).map(Number))));
   return cards;
 }
 

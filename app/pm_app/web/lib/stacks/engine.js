@@ -25,7 +25,7 @@ import { goesOn, packSize } from "./rules.js";
 export const { KEEP, CENTRE, GIVE } = STACKS;
 
 /** The value of a stack's top card, or 0. @param {Card[]} stack */
-export const topValue = (stack) => stack.at(-1)?.value ?? 0;
+export const topValue = (stack) => (stack.length > 0 ? stack[stack.length - 1].value : 0);
 
 /** @param {Card[]} stack */
 const pop = (stack) => /** @type {Card} */ (stack.pop());
@@ -41,7 +41,7 @@ export const cardInQuestion = (state) => topValue(state.seats[state.toMove][stat
 export const receiver = (game, state, action) => game.clockwise(state.toMove, action - GIVE + 1);
 
 /** @param {Game} game */
-const giveActions = (game) => range(game.players - 1).map((seatsOn) => GIVE + seatsOn);
+const lastAction = (game) => GIVE + game.players - 2;
 
 /**
  * Whether the card starts a centre stack, or one is waiting for it.
@@ -59,7 +59,10 @@ function canGive(game, state, card, action) {
 
 /** @param {Game} game @param {State} state @param {number} card */
 function canGiveAtAll(game, state, card) {
-  return giveActions(game).some((action) => canGive(game, state, card, action));
+  for (let action = GIVE; action <= lastAction(game); action++) {
+    if (canGive(game, state, card, action)) return true;
+  }
+  return false;
 }
 
 /** Whether the action keeps to the rules. @param {Game} game @param {State} state @param {number} action */
@@ -71,10 +74,13 @@ export function isRight(game, state, action) {
   return !(fitsCentre(game, state, card) || mustGive);
 }
 
-/** @param {Game} game @param {State} state */
-export function legalActions(game, state) {
-  const actions = [KEEP, CENTRE, ...giveActions(game)];
-  return actions.filter((action) => game.rules.mistakes || isRight(game, state, action));
+/** @param {Game} game @param {State} state @param {number[] | Int16Array} out */
+export function listActions(game, state, out) {
+  let count = 0;
+  for (let action = 0; action <= lastAction(game); action++) {
+    if (game.rules.mistakes || isRight(game, state, action)) out[count++] = action;
+  }
+  return count;
 }
 
 /** @param {Game} game @param {State} state @param {number} action @returns {Move} */
@@ -106,7 +112,7 @@ function lookAtFaceUp(game, state) {
 
 /** WRONG: every other player hands the mover a card. @param {Game} game @param {State} state */
 function handOverPenalty(game, state) {
-  for (const action of giveActions(game)) {
+  for (let action = GIVE; action <= lastAction(game); action++) {
     const other = state.seats[receiver(game, state, action)];
     const card = pop(other.face_down.length > 0 ? other.face_down : other.face_up);
     state.seats[state.toMove].face_down.push(card);
@@ -123,10 +129,16 @@ function putInCentre({ rules }, state, card) {
 /** @param {Game} _game @param {State} state @param {number} seat */
 export const score = (_game, state, seat) => 0 - cardsHeld(state, seat);
 
+/** @param {Game} game */
+export const scoreSpread = ({ rules, players }) => Math.max(1, packSize(rules) / players / 3);
+
+/** Keeping a face-up card is an action but no placement. @param {Game} _game @param {State} state */
+export const movesLeft = (_game, state) => 2 * state.movesLeft;
+
 /** @param {Game} game @param {State} state @param {number} action */
 export function play(game, state, action) {
   const own = state.seats[state.toMove];
-  const wrong = !isRight(game, state, action);
+  const wrong = game.rules.mistakes && !isRight(game, state, action);
   if (action === KEEP && state.source === "face_up" && !wrong) {
     turnCardOver(state);
     return false;
@@ -144,9 +156,9 @@ export function play(game, state, action) {
   }
 
   state.movesLeft -= 1;
-  const scores = range(game.players).map((seat) => score(game, state, seat));
-  state.over = state.movesLeft === 0 || scores.includes(0);
-  if (state.over) state.totals = scores;
+  state.over = state.movesLeft === 0;
+  for (let seat = 0; seat < game.players; seat++) state.over ||= cardsHeld(state, seat) === 0;
+  if (state.over) state.totals = range(game.players).map((seat) => score(game, state, seat));
   else lookAtFaceUp(game, state);
   return state.over;
 }

@@ -1,0 +1,33 @@
+/** The Workers in which Master searches: one for each opponent whose networks guide it. */
+
+import { MASTER } from "../lib/master.js";
+import { loadBotInWorker } from "../lib/worker/bot.js";
+
+/** @import { Game } from "../lib/game.js" */
+/** @import { Opponent } from "./opponents.js" */
+/** @typedef {Awaited<ReturnType<typeof loadBotInWorker>>} Searcher */
+
+/** @type {Map<Opponent, {game: Game, loading: Promise<Searcher>}>} */
+const running = new Map();
+
+/** @param {Opponent} opponent @param {Game} game */
+export function masterOf(opponent, game) {
+  const known = running.get(opponent);
+  if (known && !game.misfit(known.game)) return known.loading;
+  dismissMaster(opponent);
+  const guide = opponent.bytes ?? opponent.name;
+  const { kind, players, rules } = game;
+  const loading = loadBotInWorker(MASTER, { guide, game: kind.name, players, rules });
+  running.set(opponent, { game, loading });
+  loading.catch(() => running.get(opponent)?.loading === loading && running.delete(opponent));
+  return loading;
+}
+
+/** @param {Opponent} opponent */
+export function dismissMaster(opponent) {
+  running.get(opponent)?.loading.then(
+    (bot) => bot.close(),
+    () => {},
+  );
+  running.delete(opponent);
+}

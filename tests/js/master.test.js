@@ -1,0 +1,114 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { VIEW, attempt, keyOf, library, readJson } from "./package_tools.js";
+
+const { legalMoves, loadBot, loadBotInWorker, newMatch } = library;
+const groups = readJson(process.env.CASES);
+
+/** The largest difference between two lists of moves, in any of these keys. */
+function difference(ours, theirs, keys) {
+  assert.equal(ours.length, theirs.length);
+  const byMove = new Map(theirs.map((it) => [keyOf(it.move), it]));
+  const gaps = ours.flatMap((it) => keys.map((key) => it[key] - byMove.get(keyOf(it.move))[key]));
+  return Math.max(...gaps.map(Math.abs));
+}
+
+for (const [number, { options, cases }] of groups.entries()) {
+  test(`guide ${number} gives Python's moves, chances and worths`, async () => {
+    const [bot, faults] = [await loadBot("master", options), []];
+    for (const { view, ranking, worth, move } of cases) {
+      const gaps = [difference(bot.rank(view), ranking, ["probability"])];
+      const ours = worth && bot.worth(view);
+      if (worth && view.game === "plus_minus") {
+        gaps.push(difference(ours, worth, ["points", "error", "chance"]));
+      } else if (worth) {
+        // Python draws other redeals for these.
+        assert.ok(difference(ours, worth, ["points"]) < 12, JSON.stringify([ours, worth]));
+      }
+      const same = keyOf(bot.act(view)) === keyOf(move) && gaps.every((gap) => gap < 1e-3);
+      if (!same) faults.push({ view, gaps });
+    }
+    // Rounding can tip one swap of cards, after which all the redeals differ.
+    assert.ok(cases.length >= 10 && faults.length <= 1, JSON.stringify(faults));
+  });
+}
+
+test("the export's own bot is master, with its budget unless another is given", async () => {
+  const rank = async (...how) => (await loadBot(...how)).rank(VIEW, { seed: 1 });
+  const exported = await rank();
+  assert.deepEqual(await rank("master", { budget: 300, guide: "champion" }), exported);
+  assert.notDeepEqual(await rank("master", { budget: 3000 }), exported);
+  assert.notDeepEqual(await rank("master", { guide: "classic" }), exported);
+  assert.deepEqual(await rank({ difficulty: "easy" }), await rank("easy"));
+  const bot = await loadBot({ milliseconds: 5 });
+  assert.deepEqual(bot.rank(VIEW, { seed: 1, budget: 300 }), exported);
+});
+
+test("a guide without beliefs still finds the only move that wins", async () => {
+  const bot = await loadBot("master", { guide: "classic", budget: 5000, seed: 1 });
+  const pieces = [
+    [12, 25, 25, 25],
+    [24, 25, 25, 25],
+  ];
+  const view = {
+    ...VIEW,
+    seat: 0,
+    hand: [2, 4, 7],
+    top_card: 6,
+    played: undefined,
+    pieces,
+    games: 1,
+  };
+  assert.deepEqual(bot.act(view), { card: 7, from: 12, to: 25 });
+  assert.deepEqual(bot.worth(view)[0], { ...bot.worth(view)[0], move: bot.act(view), chance: 1 });
+});
+
+test("a time limit is kept, by a clock that ticks whenever it is read", async (t) => {
+  const endless = newMatch({ rules: { variant: "neighbours", max_moves: 10_000 }, seed: 1 });
+  while (endless.legalMoves().length === 1) endless.play(endless.legalMoves()[0]);
+  const asked = [
+    [await loadBot(groups[0].options), VIEW],
+    [await loadBot(), endless.view()],
+  ];
+  let ticks = 0;
+  performance.now = () => ticks++;
+  t.after(() => delete performance.now);
+  for (const [bot, view] of asked) {
+    const legal = legalMoves(view).map(keyOf);
+    for (const milliseconds of [1, 40, 3000]) {
+      ticks = 0;
+      assert.ok(legal.includes(keyOf(bot.act(view, { milliseconds }))));
+      assert.ok(ticks <= milliseconds + 10, `${ticks} of ${milliseconds}`);
+    }
+    assert.ok(ticks > 500, "it used little of its time");
+    assert.ok(bot.worth(view, { milliseconds: 1 }).every(({ error }) => error >= 0));
+    ticks = 0;
+    assert.equal(bot.worth(view, { milliseconds: 5000 }).length, legal.length);
+    assert.ok(ticks >= 5000 && ticks <= 5010, `${ticks} of 5000`);
+  }
+});
+
+test("bad input is refused with the cause, also through the Worker helper", async () => {
+  const refusals = [
+    [["master", { budget: 0 }], /^budget: it must be from 1 to/],
+    [["master", { milliseconds: NaN }], /^milliseconds: give a number from 1/],
+    [["master", { budget: 9, milliseconds: 9 }], /not both/],
+    [["master", { difficulty: "easy" }], /^difficulty: master has none/],
+    [["master", { guide: "greedy" }], /^guide: .* greedy has none/],
+    [["master", { guide: "master" }], /cannot guide itself/],
+    [["master", { players: 6 }], /has no such network/],
+    [["easy", { budget: 9 }], /^budget: only master takes this/],
+    [["mastr"], /did you mean "master"/],
+  ];
+  for (const load of [loadBot, loadBotInWorker]) {
+    for (const [how, reason] of refusals) {
+      assert.match((await attempt(() => load(...how))).refusal, reason);
+    }
+    const [bot, view] = [await load(), newMatch({ rules: "mini" }).view()];
+    assert.match((await attempt(() => bot.act(view))).refusal, /cannot play this game/);
+  }
+  const easy = await loadBotInWorker("easy");
+  assert.equal(easy.inWorker, false);
+  await assert.rejects(easy.worth(VIEW), /only master has worth/);
+  await assert.rejects(easy.act(new Proxy(VIEW, {})), /only plain data/);
+});

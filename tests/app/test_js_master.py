@@ -52,7 +52,11 @@ def test_it_searches_as_python_does(node, export, tmp_path):
     guides = [
         (network_with_every_part, make_game(version=1), None),
         (network_with_every_part, make_game(players=3, version=1), None),
-        (network_without_critic, make_game(players=4, hand_size=6, target=15, games=1, version=1), None),
+        (
+            network_without_critic,
+            make_game(players=4, hand_size=6, target=15, games=1, version=1),
+            None,
+        ),
         (network_with_every_part, factors, None),
         (network_without_critic, factors, make_game("stacks", 3, "factors", mistakes=True)),
     ]

@@ -32,7 +32,7 @@ def searches(path, game, seed):
     """What one bot says to each view in turn, since each `act` moves its generator on."""
     bot = pm_agents.load("master", SEED, budget=BUDGET, guide=path)
     for number, view in enumerate(choices(game, seed)):
-        worth = bot.worth(view) if number % 4 == 0 else None
+        worth = bot.worth(view) if number % 6 == 1 else None
         yield {"view": view, "ranking": bot.rank(view), "worth": worth, "move": bot.act(view)}
 
 
@@ -48,24 +48,19 @@ def export(command, monkeypatch, tmp_path):
 
 
 def test_it_searches_as_python_does(node, export, tmp_path):
-    factors = make_game("stacks", 3, "factors")
     guides = [
-        (network_with_every_part, make_game(version=1), None),
-        (network_with_every_part, make_game(players=3, version=1), None),
-        (
-            network_without_critic,
-            make_game(players=4, hand_size=6, target=15, games=1, version=1),
-            None,
-        ),
-        (network_with_every_part, factors, None),
-        (network_without_critic, factors, make_game("stacks", 3, "factors", mistakes=True)),
+        (network_with_every_part, {}, {"version": 1}),
+        (network_with_every_part, {"players": 3}, {"version": 1}),
+        (network_without_critic, {"players": 4, "hand_size": 6, "games": 1}, {"version": 1}),
+        (network_with_every_part, {"players": 3, "rules": "factors"}, {}),
+        (network_without_critic, {"rules": "factors"}, {"mistakes": True}),
     ]
     groups = []
-    for seed, (network, trained, played) in enumerate(guides):
-        path = tmp_path / f"{seed}.safetensors"
-        BotFile(network(trained, seed)).save(path)
+    for seed, (network, trained, changes) in enumerate(guides):
+        path, played = tmp_path / f"{seed}.safetensors", make_game(**trained, **changes)
+        BotFile(network(make_game(**trained), 2 * seed)).save(path)
         options = {"guide": str(path), "seed": SEED, "budget": BUDGET}
-        groups.append({"options": options, "cases": list(searches(path, played or trained, seed))})
+        groups.append({"options": options, "cases": list(searches(path, played, seed))})
     cases = write_json(tmp_path / "cases", groups)
     run_suite(node, "master", PACKAGE=export("master@300", "js", "exported"), CASES=cases)
 

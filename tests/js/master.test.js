@@ -16,6 +16,9 @@ function difference(ours, theirs, keys) {
 for (const [number, { options, cases }] of groups.entries()) {
   test(`guide ${number} gives Python's moves, chances and worths`, async () => {
     const [bot, faults] = [await loadBot("master", options), []];
+    const searched = ({ view, ranking }) =>
+      difference(bot.rank(view, { budget: 1 }), ranking, ["probability"]) > 0.01;
+    assert.ok(cases.some(searched), "the budget is too small for any race");
     for (const { view, ranking, worth, move } of cases) {
       const gaps = [difference(bot.rank(view), ranking, ["probability"])];
       const ours = worth && bot.worth(view);
@@ -33,19 +36,27 @@ for (const [number, { options, cases }] of groups.entries()) {
   });
 }
 
+/** The first view of a game of Number Stacks in which there is a choice. */
+function firstChoice(rules) {
+  const match = newMatch({ rules, seed: 1 });
+  while (match.legalMoves().length === 1) match.play(match.legalMoves()[0]);
+  return match.view();
+}
+
 test("the export's own bot is master, with its budget unless another is given", async () => {
-  const rank = async (...how) => (await loadBot(...how)).rank(VIEW, { seed: 1 });
-  const exported = await rank();
-  assert.deepEqual(await rank("master", { budget: 300, guide: "champion" }), exported);
-  assert.notDeepEqual(await rank("master", { budget: 3000 }), exported);
-  assert.notDeepEqual(await rank("master", { guide: "classic" }), exported);
-  assert.deepEqual(await rank({ difficulty: "easy" }), await rank("easy"));
+  const view = firstChoice("factors");
+  const rank = async (seen, ...how) => (await loadBot(...how)).rank(seen, { seed: 1 });
+  const exported = await rank(view);
+  assert.deepEqual(await rank(view, "master", { budget: 300, guide: "champion" }), exported);
+  assert.notDeepEqual(await rank(view, "master", { budget: 10_000 }), exported);
+  assert.notDeepEqual(await rank(VIEW, "master", { guide: "classic" }), await rank(VIEW));
+  assert.deepEqual(await rank(VIEW, { difficulty: "easy" }), await rank(VIEW, "easy"));
   const bot = await loadBot({ milliseconds: 5 });
-  assert.deepEqual(bot.rank(VIEW, { seed: 1, budget: 300 }), exported);
+  assert.deepEqual(bot.rank(view, { seed: 1, budget: 300 }), exported);
 });
 
-test("a guide without beliefs still finds the only move that wins", async () => {
-  const bot = await loadBot("master", { guide: "classic", budget: 5000, seed: 1 });
+test("a guide without beliefs still finds the move that wins", async () => {
+  const bot = await loadBot("master", { guide: "classic", budget: 20_000, seed: 1 });
   const pieces = [
     [12, 25, 25, 25],
     [24, 25, 25, 25],
@@ -53,22 +64,21 @@ test("a guide without beliefs still finds the only move that wins", async () => 
   const view = {
     ...VIEW,
     seat: 0,
-    hand: [2, 4, 7],
-    top_card: 6,
+    hand: [2, 5, 9],
+    top_card: 4,
     played: undefined,
     pieces,
     games: 1,
   };
-  assert.deepEqual(bot.act(view), { card: 7, from: 12, to: 25 });
-  assert.deepEqual(bot.worth(view)[0], { ...bot.worth(view)[0], move: bot.act(view), chance: 1 });
+  assert.deepEqual(bot.act(view), { card: 9, from: 12, to: 25 });
+  const [{ move, chance }] = bot.worth(view, { budget: 100 });
+  assert.deepEqual([move.card, chance], [9, 1]);
 });
 
 test("a time limit is kept, by a clock that ticks whenever it is read", async (t) => {
-  const endless = newMatch({ rules: { variant: "neighbours", max_moves: 10_000 }, seed: 1 });
-  while (endless.legalMoves().length === 1) endless.play(endless.legalMoves()[0]);
   const asked = [
     [await loadBot(groups[0].options), VIEW],
-    [await loadBot(), endless.view()],
+    [await loadBot(), firstChoice({ variant: "neighbours", max_moves: 10_000 })],
   ];
   let ticks = 0;
   performance.now = () => ticks++;

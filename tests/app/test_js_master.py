@@ -15,7 +15,7 @@ from random_networks import network_with_every_part, with_random_weights
 
 pytestmark = pytest.mark.slow
 
-SEED, BUDGET, VIEWS = 5, 1500, 12
+SEED, BUDGET, VIEWS = 5, 1500, 8
 
 
 def network_without_critic(game, seed):

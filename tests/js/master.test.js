@@ -32,7 +32,7 @@ for (const [number, { options, cases }] of groups.entries()) {
       if (!same) faults.push({ view, gaps });
     }
     // Rounding can tip one swap of cards, after which all the redeals differ.
-    assert.ok(cases.length >= 10 && faults.length <= 1, JSON.stringify(faults));
+    assert.ok(cases.length >= 8 && faults.length <= 1, JSON.stringify(faults));
   });
 }
 

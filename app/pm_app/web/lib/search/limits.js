@@ -4,6 +4,7 @@
 
 // The share of a time limit that goes on finding out how fast moves are simulated.
 const TRIAL_SHARE = 0.03;
+const LONGEST_TRIAL = 100;
 
 export class Budget {
   spent = 0;
@@ -31,14 +32,14 @@ export class Budget {
 export class TimeLimit {
   spent = 0;
   #end;
-  #milliseconds;
+  #trialTime;
   #firstMove = 0;
   #trialMoves = 0;
 
   /** @param {number} milliseconds */
   constructor(milliseconds) {
     this.#end = performance.now() + milliseconds;
-    this.#milliseconds = milliseconds;
+    this.#trialTime = Math.min(TRIAL_SHARE * milliseconds, LONGEST_TRIAL);
   }
 
   /**
@@ -48,7 +49,7 @@ export class TimeLimit {
   measure(trial) {
     this.#firstMove = performance.now();
     do this.#trialMoves += trial();
-    while (performance.now() - this.#firstMove <= TRIAL_SHARE * this.#milliseconds);
+    while (performance.now() - this.#firstMove <= this.#trialTime);
   }
 
   /** The moves that the whole search can simulate, at its pace so far. */

@@ -23,7 +23,7 @@ from pm_agents.bots.outside import (
 )
 from pm_agents.bots.policy_bot import NetworkBot, PolicyBot
 from pm_agents.network import BotFile
-from pm_agents.search.tuning import MAX_BUDGET
+from pm_agents.search import tuning
 from pm_env import InputError
 from pm_env.io import Json, PathLike, bounded, brief, plain_name, require, unknown
 
@@ -117,7 +117,7 @@ def _master(
         )
     name = spec if at or base else "master"
     name += "" if guide is None else f":{loaded.name}"
-    checked = None if wanted is None else bounded("budget", wanted, 1, MAX_BUDGET)
+    checked = None if wanted is None else bounded("budget", wanted, 1, tuning.MAX_BUDGET)
     return Master(name, loaded, checked, seed)
 
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from pm_agents.bots.bot import Bot, Decisions, read_turn
 from pm_agents.policies import Evaluator
-from pm_agents.search import SearchResult, appraise, race, reading_network
-from pm_agents.search.tuning import DEFAULT_BUDGET, READER_BUDGET
+from pm_agents.search import SearchResult, appraise, race, reading_network, tuning
 from pm_env import Batch
 from pm_env.core import Game, spawn, states
 from pm_env.io import Json
@@ -71,7 +70,7 @@ class Master(Bot):
     def _guidance(self, game: Game) -> tuple[Evaluator, int]:
         evaluator = self._guide.evaluator(game)
         assert evaluator is not None
-        default = READER_BUDGET if reading_network(evaluator) else DEFAULT_BUDGET
+        default = tuning.READER_BUDGET if reading_network(evaluator) else tuning.DEFAULT_BUDGET
         return evaluator, self._budget or default
 
 

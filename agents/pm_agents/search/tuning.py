@@ -10,7 +10,7 @@ WIN_WEIGHT = 0.75
 WIN_SCALE = 4.0
 
 # With a critic, a playout is judged after this many moves.
-CUT = 5
+CUT = 6
 NO_CUT = 1 << 30
 # Playouts are cut short to fit the budget, but not to less than this.
 SHORTEST_CUT = 64
@@ -28,10 +28,10 @@ FIRST_DEALS, MOST_DEALS_PER_ROUND, MOST_DEALS = 16, 256, 20_000
 # were fitted to long playouts of Plus & Minus positions.
 WORTH_OF_LOGIT = 0.007
 LARGEST_LOGIT = 1e30
-LATE_DOUBT, DOUBT_TIMES_TURNS = 0.06, 0.2
+LATE_DOUBT, DOUBT_TIMES_TURNS = 0.1, 0.3
 # How far a policy may misjudge a move early in a game. Once the cards of Number Stacks are known, a
 # playout sees far ahead, and a network only a few cards.
-EARLY_DOUBT, EARLY_DOUBT_BY_GAME = 0.02, {"stacks": 0.2}
+EARLY_DOUBT, EARLY_DOUBT_BY_GAME = 0.025, {"stacks": 0.2}
 # A move leaves the race when the utility to be expected from it falls below this, times the moves
 # in a playout, over the root of the budget.
 NEGLIGIBLE, LONG_PLAYOUT = 0.05, 20

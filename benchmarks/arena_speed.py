@@ -32,7 +32,7 @@ def arena(hero: str, opponent: str, matches: int, workers: int | None) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hero", default="champion")
+    parser.add_argument("--hero", default="classic")
     parser.add_argument("--opponent", default="greedy")
     parser.add_argument("--matches", type=int, default=6000, help="in the arena, for each round")
     parser.add_argument("--rounds", type=int, default=5)

@@ -11,7 +11,7 @@ WORK = {
     "join_stacks": ["batch: Number Stacks, 2"],
     "atomic_add": ["batch: Plus & Minus, 2"],
     "prefetch": ["large batch: Plus & Minus, 2", "large batch: Number Stacks, 2"],
-    "add_tile": ["arena: champion, one worker"],
+    "add_tile": ["arena: classic, one worker"],
 }
 
 

@@ -11,7 +11,7 @@ ISMCTS = f"{Path(__file__).resolve().parents[1]}/examples/ecosystem/openspiel_is
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bots", nargs="*", default=["champion", "master"])
+    parser.add_argument("bots", nargs="*", default=["classic", "master:classic"])
     parser.add_argument("--deals", type=int, default=50, help="each is played from both seats")
     parser.add_argument("--simulations", type=int, default=400, help="ISMCTS's, for each move")
     parser.add_argument("--seed", type=int, default=0)

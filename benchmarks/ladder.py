@@ -17,18 +17,20 @@ from pm_env.registry import make_game
 
 SEED = 2026
 
-# Rules, players, hero, opponent, and enough deals for ±3 points.
+# Rules, players, hero, opponent, and deals.
 RUNGS = [
     *[("standard", n, "champion", "greedy", 2000) for n in (2, 3, 4)],
+    *[("standard", n, "champion", "classic", 2000) for n in (2, 3, 4)],
+    *[("standard", n, "classic", "greedy", 2000) for n in (2, 3, 4)],
     *[("standard", n, level, "greedy", 2000) for n in (2, 4) for level in ("easy", "medium")],
-    *[("standard", n, level, "champion", 2000) for n in (2, 4) for level in ("easy", "medium")],
+    *[("standard", n, level, "classic", 2000) for n in (2, 4) for level in ("easy", "medium")],
     ("standard", 2, "rollout", "greedy", 120),
     ("standard", 2, "champion", "rollout", 420),
-    ("standard", 3, "champion", "rollout", 360),
-    ("standard", 4, "champion", "rollout", 270),
-    ("standard", 2, "master", "rollout", 230),
-    ("standard", 2, "master", "champion", 450),
-    ("standard", 4, "master", "champion", 270),
+    ("standard", 2, "classic", "rollout", 420),
+    ("standard", 3, "classic", "rollout", 360),
+    ("standard", 4, "classic", "rollout", 270),
+    ("standard", 2, "master", "classic", 260),
+    ("standard", 2, "master", "champion", 130),
     *[("factors", n, "champion", "greedy", 1000) for n in range(2, 7)],
     *[("neighbours", n, "champion", "greedy", 10_000) for n in range(2, 7)],
     *[("factors", 4, level, "greedy", 1000) for level in ("easy", "medium")],

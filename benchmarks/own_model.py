@@ -18,9 +18,9 @@ import pm_agents
 import pm_env
 
 
-def torch_champion():
-    """`champion`'s own weights, as a user would write its network."""
-    tensors = pm_agents.load("champion").network(pm_env.make().game).tensors
+def torch_classic():
+    """`classic`'s own weights, as a user would write its network."""
+    tensors = pm_agents.load("classic").network(pm_env.make().game).tensors
     layers = {name.removesuffix(".weight"): None for name in tensors if name.endswith("weight")}
     for name in layers:
         layers[name] = layer = nn.Linear(*tensors[f"{name}.weight"].shape[::-1])
@@ -43,9 +43,9 @@ def arena(bot):
     return lambda: pm_agents.evaluate([bot, "greedy"], deals=2000).deals
 
 
-def champion_steps(batched):
+def classic_steps(batched):
     """The same loop on the same batch, with `actions` or with `act` on each view."""
-    batch, bot = pm_env.make_batch(size=1024 if batched else 64, seed=0), pm_agents.load("champion")
+    batch, bot = pm_env.make_batch(size=1024 if batched else 64, seed=0), pm_agents.load("classic")
     batch.reset()
 
     def by_views():
@@ -92,11 +92,11 @@ def main():
     print("| work, and the target | peer | ours | ratio |\n|---|---|---|---|")
     for label, *pair in [
         (
-            "deals: a torch copy, then the built-in champion; at most 3×",
-            arena(torch_champion()),
-            arena("champion"),
+            "deals: a torch copy, then the built-in classic; at most 3×",
+            arena(torch_classic()),
+            arena("classic"),
         ),
-        ("steps: `act` by views, then `actions`; 50×", champion_steps(False), champion_steps(True)),
+        ("steps: `act` by views, then `actions`; 50×", classic_steps(False), classic_steps(True)),
         ("playouts: `crazy_eights`, then a batch; 50×", theirs, our_playouts()),
     ]:
         for work in pair:

@@ -19,6 +19,8 @@ import pm_agents
 import pm_env
 
 SECONDS = 0.25
+# The release has the same networks under another name.
+CLASSIC = "classic" if "classic" in pm_agents.NAMES else "champion"
 SETTINGS = {
     "Plus & Minus, 2": ("plus_minus", 2),
     "Plus & Minus, 4": ("plus_minus", 4),
@@ -54,7 +56,7 @@ def arena(bots, game, deals, workers):
 
 
 def mid_match(game="plus_minus", players=2, moves=50):
-    env, bot = pm_env.make(game, players), pm_agents.load("champion")
+    env, bot = pm_env.make(game, players), pm_agents.load(CLASSIC)
     env.reset(seed=0)
     views = []
     while len(views) < moves:
@@ -70,7 +72,7 @@ def moves(name, game, players):
     views = mid_match(game, players)[1][:: 4 if name == "master" else 1]
 
     def work():
-        bot = pm_agents.load(name, seed=0)
+        bot = pm_agents.load({"classic": CLASSIC, "master": f"master:{CLASSIC}"}.get(name, name), 0)
         return len([bot.act(view) for view in views])
 
     return work
@@ -111,7 +113,9 @@ def training(game):
     import pm_train
 
     with tempfile.TemporaryDirectory() as folder:
-        pm_train.train(pm_train.Config(game=game, steps=163_840), folder)
+        # The release's networks have no beliefs.
+        alike = {"clue_reader": []} if CLASSIC == "classic" else {}
+        pm_train.train(pm_train.Config(game=game, steps=163_840, **alike), folder)
         with safetensors.safe_open(Path(folder, "checkpoint.safetensors"), "np") as file:
             progress = json.loads(file.metadata()["pm_env"])
     return progress["steps"] / progress["seconds"]
@@ -122,13 +126,13 @@ WORK = {
     **{f"batch: {name}": partial(batch, *setting) for name, setting in SETTINGS.items()},
     "large batch: Plus & Minus, 2": partial(batch, "plus_minus", 2, 81_920),
     "large batch: Number Stacks, 2": partial(batch, "stacks", 2, 40_960),
-    "arena: champion, one worker": partial(arena, ["champion", "greedy"], "plus_minus", 1000, 1),
-    "arena: champion, all cores": partial(arena, ["champion", "greedy"], "plus_minus", 2000, None),
+    "arena: classic, one worker": partial(arena, [CLASSIC, "greedy"], "plus_minus", 1000, 1),
+    "arena: classic, all cores": partial(arena, [CLASSIC, "greedy"], "plus_minus", 2000, None),
     "arena: greedy": partial(arena, ["greedy", "random"], "plus_minus", 5000, 1),
-    "arena: Number Stacks": partial(arena, ["champion", "greedy"], "stacks", 200, 1),
+    "arena: Number Stacks": partial(arena, [CLASSIC, "greedy"], "stacks", 200, 1),
     **{
         f"a move of {bot}: {name}": partial(moves, bot, *SETTINGS[name])
-        for bot in ("greedy", "rollout", "champion", "master")
+        for bot in ("greedy", "rollout", "classic", "master")
         for name in ("Plus & Minus, 2", "Plus & Minus, 4", "Number Stacks, 4")
     },
     "a replay saved, loaded and stepped": replay,

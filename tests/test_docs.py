@@ -58,7 +58,8 @@ def test_field_tables_are_those_of_the_code(game):
     text = read(doc_tables.page_of(game))
     layouts = [found[2] for found in doc_tables.TABLE.finditer(text)]
     history = ["history"] if GAMES[game].fields.history else []
-    assert layouts == ["observation", *history, "hidden", "move_features"]
+    reading = ["clues", "believed"] if GAMES[game].fields.clues else []
+    assert layouts == ["observation", *history, "hidden", "move_features", *reading]
     assert text == doc_tables.refreshed(game), "run make generated"
 
 

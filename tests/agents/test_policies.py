@@ -143,14 +143,15 @@ def test_every_bot_answers_a_batch_as_it_answers_views(game, name):
         np.array_equal(actions, twin.actions(batch)) and (chances[np.arange(4), actions] > 0).all()
     )
     if name not in ("rollout", "master@200"):
-        for entry in bot.rank(batch.view(2)):
+        for entry in bot.rank(batch.view(2, version=int(game == "plus_minus"))):
             assert chances[2, batch.action_of(2, entry["move"])] == entry["probability"]
         assert np.array_equal(bot.probabilities(batch, [3, 1]), chances[[3, 1]])
 
 
 def test_a_function_of_views_answers_a_batch_and_finished_rows_are_passed_over():
     champion = pm_agents.load("champion")
-    batch, wrapped = under_way(size=8, stop="game"), pm_agents.load(lambda view: champion.act(view))
+    batch = under_way(size=8, stop="game", version=1)
+    wrapped = pm_agents.load(lambda view: champion.act(view))
     while not batch.finished.all():
         assert np.array_equal(wrapped.actions(batch), champion.actions(batch))
         assert np.array_equal(champion.probabilities(batch).any(axis=1), ~batch.finished)

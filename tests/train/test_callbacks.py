@@ -103,6 +103,7 @@ def test_the_loss_is_the_sum_of_its_terms_and_pulls_the_logits_level_to_zero():
         "entropy_loss": 0.06,
         "value_loss": 0.5,
         "drift_loss": 1e-4,
+        "belief_loss": 1,
     }
     assert found["loss"] == pytest.approx(sum(found[name] * weights[name] for name in weights))
     assert found["clip_fraction"] == 0 and abs(found["approx_kl"]) < 1e-6

@@ -15,7 +15,7 @@ from pm_env.core.chance import generators
 from pm_env.envs.batch import Batch
 from pm_env.registry import make_game
 from pm_train import BatchVecEnv, Config
-from pm_train.ppo.encoding import encode
+from pm_train.ppo.encoding import encode, gather_evidence
 from pm_train.ppo.policy import Actor
 from pm_train.ppo.rollout import seat_returns
 from pm_train.ppo.self_play import SelfPlayVecEnv
@@ -125,6 +125,9 @@ def test_torch_agrees_with_the_torch_free_network_on_10000_positions(game, playe
     actor = Actor(game, network.architecture)
     actor.load_network(network)
     table = positions(game, 10_000, most_moves=90, bot="greedy")
+    inputs, beliefs = Batch.holding(game, table).inputs(), None
     with torch.no_grad():
-        chances = actor(encode(Batch.holding(game, table).inputs(), "cpu")).softmax(1).numpy()
+        if network.architecture.hand_reader:
+            beliefs = actor.log_odds(gather_evidence(inputs, "cpu")).sigmoid().numpy()
+        chances = actor(encode(inputs, "cpu", beliefs)).softmax(1).numpy()
     assert np.abs(chances - chances_of(network, table)).max() < 1e-4

@@ -1,4 +1,4 @@
-"""`champion` against `classic` at Plus & Minus, from views with more and less in them."""
+"""A bot against `classic` at Plus & Minus, from views with more and less in them."""
 
 import argparse
 
@@ -20,13 +20,15 @@ def given_only(key, bot):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bot", default="champion")
+    parser.add_argument("--keys", nargs="+", default=["played", "top_card"])
     parser.add_argument("--players", type=int, nargs="+", default=[2, 3, 4])
     parser.add_argument("--deals", type=int, default=600)
     options = parser.parse_args()
-    champion = pm_agents.load("champion")
+    bot = pm_agents.load(options.bot)
     for players in options.players:
-        for key in ("played", "top_card"):
-            bots, deals = [given_only(key, champion), "classic"], options.deals * 2 // players
+        for key in options.keys:
+            bots, deals = [given_only(key, bot), "classic"], options.deals * 2 // players
             [result] = pm_agents.evaluate(
                 bots, players=players, deals=deals, seed=SEED, workers=1
             ).pairings

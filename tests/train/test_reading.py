@@ -7,7 +7,7 @@ import torch
 import pm_agents
 import pm_env
 import pm_train
-from bot_tools import positions
+from bot_tools import assert_gives_its_recorded_moves, positions
 from pm_agents.network import BotFile
 from pm_env import Batch
 from pm_train import Config
@@ -95,3 +95,7 @@ def test_a_short_run_believes_better_than_the_prior(tmp_path):
         for beliefs in (bot.estimates(batch)["hands"], batch.inputs().prior)
     )
     assert learned < 0.97 * prior
+
+
+def test_the_committed_bot_that_reads_its_opponents_keeps_its_moves():
+    assert_gives_its_recorded_moves("bot-reading-v2")

@@ -102,6 +102,9 @@ class Reader(Hashable, Protocol[GameRules, GameState]):
     def forget_moves(self, rules: GameRules, state: GameState) -> None:
         """Keep the cards played, and forget what they did."""
 
+    def forget_cards(self, rules: GameRules, state: GameState) -> None:
+        """Keep only what the mover's view says when it names just the top card."""
+
     def prior(self, rules: GameRules, state: GameState, out: Vector) -> None:
         """The beliefs, if the unseen cards were dealt at random."""
 

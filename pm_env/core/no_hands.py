@@ -19,6 +19,9 @@ def forget_moves(rules: MatchRules, state: MatchState) -> None:
     pass
 
 
+forget_cards = forget_moves
+
+
 @compiled
 def _leave_empty(rules: MatchRules, state: MatchState, out: Vector) -> None:
     pass

@@ -5,7 +5,7 @@ from pm_env.core.game import Game
 from pm_env.core.kernels import per_game
 from pm_env.core.records import Constants, States
 from pm_env.io import InputError
-from pm_env.jit import ActionLists, Ints, Rows, Vector, Vectors, kernel
+from pm_env.jit import ActionLists, Flags, Ints, Rows, Vector, Vectors, kernel
 
 
 class _Kernels:
@@ -48,9 +48,16 @@ class _Kernels:
                         count += 1
 
         @kernel
-        def forget_moves(constants: Constants, states: States, rows: Rows) -> None:
-            for row in rows:
+        def forget(constants: Constants, states: States, moves_of: Rows, cards_of: Rows) -> None:
+            for row in moves_of:
                 reader.forget_moves(constants[0], states[row])
+            for row in cards_of:
+                reader.forget_cards(constants[0], states[row])
+
+        @kernel
+        def remembers_cards(constants: Constants, states: States, out: Flags) -> None:
+            for row in range(len(states)):
+                out[row] = reader.remembers_cards(constants[0], states[row])
 
         @kernel
         def prior(constants: Constants, states: States, out: Vectors) -> None:
@@ -81,7 +88,8 @@ class _Kernels:
 
         self.count_clues, self.describe_clues = count_clues, describe_clues
         self.prior, self.holdings = prior, holdings
-        self.forget_moves, self.describe_believed = forget_moves, describe_believed
+        self.forget, self.remembers_cards = forget, remembers_cards
+        self.describe_believed = describe_believed
 
 
 _kernels = per_game(_Kernels)

@@ -100,6 +100,13 @@ class Inputs:
         reading_of(game).prior(game.constants, self.information_states, out)
         return out.reshape(len(self), *game.belief_shape)
 
+    @cached_property
+    def remembers_cards(self) -> Flags:
+        """False where a view gave only `top_card`. There are no clues then."""
+        out = np.empty(len(self), np.bool_)
+        reading_of(self.game).remembers_cards(self.game.constants, self.information_states, out)
+        return out
+
     def clues(self, multiple_of: int = 1) -> Clues:
         """What each opponent's moves say about their hand, padded as `legal_moves` is."""
         game, step = self.game, bounded("multiple_of", multiple_of, 1, 1 << 24)

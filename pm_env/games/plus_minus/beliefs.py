@@ -7,7 +7,8 @@ from pm_env.games.plus_minus.features import chance_of_none, home_and_forward
 from pm_env.games.plus_minus.records import PackedRules, State
 from pm_env.jit import ActionList, Vector, Vectors, compiled, lowest_bit
 
-take_back, describe_clue, forget_moves = clues.take_back, clues.describe_clue, clues.forget_moves
+take_back, describe_clue = clues.take_back, clues.describe_clue
+forget_moves, forget_cards = clues.forget_moves, clues.forget_cards
 
 
 @compiled

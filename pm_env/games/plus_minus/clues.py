@@ -36,6 +36,21 @@ def forget_moves(rules: PackedRules, state: State) -> None:
 
 
 @compiled
+def forget_cards(rules: PackedRules, state: State) -> None:
+    if state.plays == 0:
+        return
+    for kind in range(rules.kinds):
+        state.unplayed[kind] = rules.copies[kind] - (kind == state.top_kind)
+    # As with such a view, the seat before the mover is taken to have led.
+    held = state.cards_left[state.to_move]
+    state.leader = (state.to_move + rules.players - 1) % rules.players
+    for seat in range(rules.players):
+        state.cards_left[seat] = held - (seat == state.leader)
+    state.plays = state.untracked = rules.players * (rules.hand_size - held) + 1
+    state.forgotten, state.played[0] = state.plays - 1, state.top_kind
+
+
+@compiled
 def _count_unplayed(state: State, kinds: int) -> int:
     count = 0
     while kinds:

@@ -27,6 +27,7 @@ class Evidence(NamedTuple):
 
     observations: Annotated[torch.Tensor, "(positions, features)"]
     prior: Annotated[torch.Tensor, "(positions, beliefs), as log odds"]
+    remembers_cards: Annotated[torch.Tensor, "(positions,): if not, the prior stands"]
     features: Annotated[torch.Tensor, "(clues, features)"]
     owners: Annotated[torch.Tensor, "(clues,): its place among (positions + 1) × opponents"]
 
@@ -50,7 +51,8 @@ def gather_evidence(inputs: Inputs, device: torch.device) -> Evidence:
     prior = inputs.prior.reshape(len(inputs), -1)
     # Torch's own `logit` is very slow on zeros.
     with np.errstate(divide="ignore"):
-        arrays = (inputs.observation, np.log(prior / (1 - prior)), clues.features, owners)
+        log_odds = np.log(prior / (1 - prior))
+    arrays = (inputs.observation, log_odds, inputs.remembers_cards, clues.features, owners)
     return Evidence(*(torch.from_numpy(array).to(device) for array in arrays))
 
 

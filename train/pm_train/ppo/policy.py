@@ -71,7 +71,7 @@ class Actor(nn.Module):
         sums = sums.index_add_(0, evidence.owners, read).view(rows + 1, -1)[:rows]
         seen = torch.cat([evidence.observations[:, self._observed], sums], dim=1)
         found: torch.Tensor = self.hand_reader(seen).float().clamp(-MOST_EVIDENCE, MOST_EVIDENCE)
-        return found + evidence.prior
+        return found * evidence.remembers_cards[:, None] + evidence.prior
 
     def to_network(self) -> Network:
         tensors = {name: weight.detach().cpu().numpy() for name, weight in self.named_parameters()}
@@ -137,6 +137,16 @@ class MoveScoringPolicy(BasePolicy):
         truth = torch.from_numpy(batch.holdings(rows)).flatten(1).to(self.device)
         # Binary cross-entropy, in the form that stays finite for infinite log odds.
         return nn.functional.softplus(log_odds * (1 - 2 * truth)).mean()
+
+    def start_from(self, network: Network) -> None:
+        """Take the network's weights, and its critic's if that one judges as ours is to."""
+        self.actor.load_network(network)
+        ours, theirs = self.to_network().architecture, network.architecture
+        if ours.critic and ours == theirs:
+            names = self.critic.state_dict()
+            self.critic.load_state_dict(
+                {name: torch.tensor(network.tensors[f"critic.{name}"]) for name in names}
+            )
 
     def to_network(self) -> Network:
         """The actor, with the critic if a bot file can say what that reads."""

@@ -16,8 +16,8 @@ from pm_env.jit import Actions, Flags, Floats, Ints, Rows, Vectors
 from pm_train.config import Config
 from pm_train.sb3 import SeatedVecEnv
 
-# One row in this many shows the learner only the cards played, as a view without `moves` does.
-_ROWS_PER_BLURRED = 6
+# One row in so many shows the learner only what a view with `played`, or with `top_card`, does.
+_ROWS_PER_PLAYED, _ROWS_PER_TOP_CARD = 6, 18
 
 
 class SelfPlayVecEnv(SeatedVecEnv):
@@ -49,8 +49,9 @@ class SelfPlayVecEnv(SeatedVecEnv):
         """A copy of the rows as the learner is to see them."""
         copies = self.batch.take()
         if blurred:
-            rows = np.arange(0, self.num_envs, _ROWS_PER_BLURRED)
-            reading_of(self.game).forget_moves(self.game.constants, copies.states, rows)
+            played = np.arange(0, self.num_envs, _ROWS_PER_PLAYED)
+            top_card = np.arange(_ROWS_PER_TOP_CARD - 1, self.num_envs, _ROWS_PER_TOP_CARD)
+            reading_of(self.game).forget(self.game.constants, copies.states, played, top_card)
         return copies
 
     def advance(self, actions: Actions) -> tuple[Floats, Flags]:

@@ -54,7 +54,7 @@ def run_session(
             except (KeyError, RuntimeError, ValueError):
                 raise run.damaged() from None
         elif start:
-            model.policy.actor.load_network(start)
+            model.policy.start_from(start)
         _warm_up(model)
 
         with tensorboard_logger(run.tensorboard) as logger, _watcher(progress_bar) as watch:

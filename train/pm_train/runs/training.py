@@ -61,7 +61,7 @@ def train(
     # The run's own bot says which fields it reads, and the checkpoint will replace its weights.
     source = str(run.bot) if resume and run.bot.exists() else config.start_from
     start = None if source is None else _starting_network(source, config.start_temperature, game)
-    architecture = start.architecture if start else config.architecture()
+    architecture = start.architecture.without("critic") if start else config.architecture()
 
     # Imported last, so that a mistake above is reported without waiting for torch.
     from pm_train.runs.session import run_session
@@ -98,4 +98,4 @@ def _starting_network(source: str | Bot, temperature: float, game: Game) -> Netw
         raise InputError(f"start_from: {bot.name} has no network that `pm-env train` made")
     bot.check(game)
     # Self-play would leave any other head behind the policy.
-    return softened(network.without(*HEADS, "critic"), temperature)
+    return softened(network.without(*HEADS), temperature)

@@ -51,7 +51,7 @@ $(VENV)/train.stamp: pyproject.toml constraints.txt | $(BIN)/python
 	@touch $@
 
 $(VENV)/dev.stamp: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable ".[train,onnx,minari,ray,dev]"
+	$(INSTALL) --editable ".[train,cuda,onnx,minari,ray,dev]"
 	@touch $@
 
 # Without npm the tests that need it are skipped by name, or fail if CI=true.

@@ -15,6 +15,7 @@ from pm_env.envs import (
     Batch,
     CardEnv,
     Clues,
+    DeviceBatch,
     Inputs,
     LegalMoves,
     Opponent,
@@ -24,6 +25,7 @@ from pm_env.envs import (
     Timestep,
 )
 from pm_env.io import IllegalMoveError, InputError
+from pm_env.jit import gpu_back_end, means_gpu
 from pm_env.registry import GAMES, RulesSource, make_game
 
 __all__ = [
@@ -80,6 +82,7 @@ def make_batch(
     version: int = 0,
     stop: str | None = None,
     skip_forced: bool = False,
+    device: str = "cpu",
     **changes: Any,
 ) -> Batch:
     """`size` matches stepped at once. The other options are those of `make`.
@@ -87,9 +90,12 @@ def make_batch(
     Args:
         stop: "game" or "match" makes a row rest at the end of one, in place of going on.
         skip_forced: play each move that has no alternative at once, without a step.
+        device: "cuda" keeps the matches and every array on the GPU. It needs the `cuda` extra.
     """
     settled = make_game(game, players, rules, version=version, **changes)
-    return Batch(settled, size, seed, reward, stop=stop, skip_forced=skip_forced)
+    on_gpu = means_gpu(device)
+    batch = Batch(settled, size, seed, reward, stop=stop, skip_forced=skip_forced)
+    return DeviceBatch(batch, gpu_back_end().Cuda()) if on_gpu else batch
 
 
 def make_single_seat(

@@ -7,13 +7,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pm_env import Batch, InputError
+from pm_env import Batch, InputError, Inputs
 from pm_env.core import Game, random_fraction
 from pm_env.envs import Policy
 from pm_env.io import Json, one_line
-from pm_env.jit import ActionLists, Actions, Chances, Generators, Logits, Rows, kernel
+from pm_env.jit import (
+    PROCESSOR,
+    ActionLists,
+    Actions,
+    Chances,
+    Device,
+    Generators,
+    Logits,
+    Rows,
+    each,
+    kernel,
+)
 
-__all__ = ["BotFaultError", "Evaluator"]
+__all__ = ["Answer", "BotFaultError", "Evaluator"]
 
 _LARGEST_LOGIT = 1e30
 _NO_GENERATORS: Generators = np.zeros((0, 1), np.uint64)
@@ -36,11 +47,13 @@ class Answer(NamedTuple):
     rows: Rows
     legal: ActionLists
     logits: Logits
+    device: Device = PROCESSOR
 
     def actions(self, rngs: Generators = _NO_GENERATORS, temperature: float = 0.0) -> Actions:
         """The best action in each row, or with a temperature, a sample drawn on `rngs[row]`."""
-        actions = np.empty(len(self.rows), np.int64)
-        _sample(self.logits, self.legal, self.rows, rngs, float(temperature), actions)
+        rows, legal, logits, device = self
+        actions: Actions = device.empty((len(rows),), np.int64)
+        device.run(_sample, len(rows), logits, legal, rows, rngs, float(temperature), actions)
         return actions
 
     def chances(self, temperature: float = 1.0) -> Chances:
@@ -63,18 +76,25 @@ class Evaluator:
             given = self.policy(inputs)
         except Exception as error:
             raise BotFaultError(self.name, f"crashed: {_cause(error)}", inputs.view(0)) from error
-        logits = _as_floats(given)
+        logits = self._as_floats(given)
         if logits is None or logits.shape != shape:
-            found = f"a {type(given).__name__}" if logits is None else f"shape {logits.shape}"
+            found = f"a {type(given).__name__}" if logits is None else f"shape {(*logits.shape,)}"
             reason = (
                 f"gave {found}, not logits of shape {shape}: a row a position, a column an action"
             )
             raise BotFaultError(self.name, reason, inputs.view(0))
-        row, action = _first_nan(logits, inputs.action_lists)
+        row, action = self._first_nan(logits, inputs)
         if row >= 0:
             reason = f"gave NaN for the legal action {action}"
             raise BotFaultError(self.name, reason, inputs.view(row))
-        return Answer(rows, inputs.action_lists, logits)
+        return Answer(rows, inputs.action_lists, logits, inputs.device)
+
+    def _as_floats(self, given: Any) -> Logits | None:
+        return _as_floats(given)
+
+    def _first_nan(self, logits: Logits, inputs: Inputs) -> tuple[int, int]:
+        """The row and the legal action, or -1 twice."""
+        return _first_nan(logits, inputs.action_lists)
 
 
 def _as_floats(given: Any) -> Logits | None:
@@ -137,9 +157,9 @@ def _sample(
     out: Actions,
 ) -> None:
     """The action with the largest logit, after Gumbel noise if there is a temperature."""
-    for place, row in enumerate(rows):
-        count, best_value = legal[place, 0], -math.inf
-        out[place] = legal[place, 1]
+    for place in each(len(rows)):
+        row, count, best_value = rows[place], legal[place, 0], -math.inf
+        out[place] = legal[place, 1] if count else 0
         for action in legal[place, 1 : 1 + count * (count > 1)]:
             value = float(logits[place, action])
             if temperature > 0:

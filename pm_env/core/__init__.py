@@ -8,11 +8,12 @@ from pm_env.core.chance import (
     random_below,
     random_bits,
     random_fraction,
+    skip_draws,
     spawn,
 )
 from pm_env.core.engine import Modules, modules_of
 from pm_env.core.game import Fields, Game, Setting
-from pm_env.core.kernels import NO_ACTION, kernels_of, per_game
+from pm_env.core.kernels import NO_ACTION, kernels_of, per_game, read_movers
 from pm_env.core.layout import Field, Layout, squash
 from pm_env.core.notation import Display, Notation, listed
 from pm_env.core.reading import reading_of
@@ -71,9 +72,11 @@ __all__ = [
     "random_below",
     "random_bits",
     "random_fraction",
+    "read_movers",
     "reading_of",
     "reward_kind",
     "settle",
+    "skip_draws",
     "spawn",
     "squash",
     "states",

@@ -7,6 +7,8 @@ import numpy as np
 from pm_env.io import bounded
 from pm_env.jit import Generator, Generators, Int8s, compiled, kernel
 
+_STRIDE = 0x9E3779B97F4A7C15
+
 
 def check_seed(seed: object) -> int:
     return bounded("seed", seed, 0, 2**64 - 1)
@@ -27,11 +29,16 @@ def generators(seed: int | None, purpose: str, which: int | range, *path: int) -
 @compiled
 def random_bits(rng: Generator) -> np.uint64:
     """The next output of SplitMix64, whose whole state is `rng[0]`."""
-    rng[0] += np.uint64(0x9E3779B97F4A7C15)
+    rng[0] += np.uint64(_STRIDE)
     bits: np.uint64 = rng[0]
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))
+
+
+@compiled
+def skip_draws(rng: Generator, count: int) -> None:
+    rng[0] += np.uint64(count) * np.uint64(_STRIDE)
 
 
 @compiled

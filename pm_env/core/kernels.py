@@ -17,6 +17,7 @@ from pm_env.jit import (
     Rows,
     Seats,
     Vectors,
+    each,
     kernel,
 )
 
@@ -56,20 +57,20 @@ class Kernels:
 
         @kernel
         def scores(constants: Constants, states: States, out: Points) -> None:
-            for row in range(len(states)):
+            for row in each(len(states)):
                 for seat in range(out.shape[1]):
                     out[row, seat] = engine.score(constants[0], states[row], seat)
 
         @kernel
         def lengths(constants: Constants, states: States, moves: Counts, at_limit: Flags) -> None:
-            for row in range(len(states)):
+            for row in each(len(states)):
                 moves[row] = engine.moves_made(constants[0], states[row])
                 at_limit[row] = engine.reached_limit(constants[0], states[row])
 
         @kernel
         def redeal(constants: Constants, states: States, rows: Rows, seats: Seats) -> None:
-            for place, row in enumerate(rows):
-                engine.redeal(constants[0], states[row], seats[place])
+            for place in each(len(rows)):
+                engine.redeal(constants[0], states[rows[place]], seats[place])
 
         @kernel
         def conceal(
@@ -82,7 +83,8 @@ class Kernels:
         ) -> None:
             """Copy each mover's information state, and list its actions."""
             rules = constants[0]
-            for place, row in enumerate(rows):
+            for place in each(len(rows)):
+                row = rows[place]
                 out[place] = states[row]
                 state, listed = out[place], legal[place, 1:]
                 state.rng[0] = 0
@@ -93,20 +95,21 @@ class Kernels:
         def observe(
             constants: Constants, states: States, rows: Rows, seats: Seats, out: Vectors
         ) -> None:
-            for place, row in enumerate(rows):
-                encoder.observe(constants[0], states[row], seats[place], out[place])
+            for place in each(len(rows)):
+                encoder.observe(constants[0], states[rows[place]], seats[place], out[place])
 
         @kernel
         def reveal(
             constants: Constants, states: States, rows: Rows, first: int, out: Vectors
         ) -> None:
             """What is hidden from each mover, from column `first` on."""
-            for place, row in enumerate(rows):
-                encoder.reveal(constants[0], states[row], states[row].to_move, out[place, first:])
+            for place in each(len(rows)):
+                state = states[rows[place]]
+                encoder.reveal(constants[0], state, state.to_move, out[place, first:])
 
         @kernel
         def recall(constants: Constants, states: States, out: Vectors) -> None:
-            for row in range(len(states)):
+            for row in each(len(states)):
                 encoder.recall(constants[0], states[row], states[row].to_move, out[row])
 
         @kernel
@@ -114,18 +117,19 @@ class Kernels:
             constants: Constants,
             states: States,
             legal: ActionLists,
+            starts: Counts,
             rows: Rows,
             actions: Actions,
             out: Vectors,
         ) -> None:
             """One flat list of every state's legal moves: its row, its action and its features."""
-            first = 0
-            for row in range(len(states)):
-                listed = legal[row, 1 : 1 + legal[row, 0]]
+            for row in each(len(states)):
+                listed, first = legal[row, 1 : 1 + legal[row, 0]], starts[row]
+                if first + len(listed) > len(rows):
+                    continue
                 for index, action in enumerate(listed):
                     rows[first + index], actions[first + index] = row, action
                 move_encoder.describe_moves(constants[0], states[row], listed, out[first:])
-                first += len(listed)
 
         self.start, self.next_game, self.legal_actions = start, next_game, legal_actions
         self.play, self.scores, self.lengths = play, scores, lengths
@@ -143,3 +147,9 @@ def per_game(make: Callable[[Modules], Loops]) -> Callable[[Game], Loops]:
 
 
 kernels_of = per_game(Kernels)
+
+
+@kernel
+def read_movers(states: States, rows: Rows, out: Seats) -> None:
+    for place in each(len(rows)):
+        out[place] = states[rows[place]].to_move

@@ -6,10 +6,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pm_env.core.game import Game
-from pm_env.core.kernels import kernels_of
+from pm_env.core.kernels import kernels_of, read_movers
 from pm_env.core.records import States
 from pm_env.io import IllegalMoveError, InputError, Json, require
-from pm_env.jit import Counts, Flags, Generators, Ints, Points, Rows, Vectors
+from pm_env.jit import (
+    PROCESSOR,
+    Counts,
+    Device,
+    Flags,
+    Generators,
+    Ints,
+    Points,
+    Rows,
+    Seats,
+    Vectors,
+)
 
 ONLY_ROW: Rows = np.zeros(1, np.int64)
 
@@ -111,10 +122,10 @@ def next_game(game: Game, state: States) -> None:
     kernels_of(game).next_game(game.constants, state, ONLY_ROW)
 
 
-def scores(game: Game, states: States) -> Points:
+def scores(game: Game, states: States, device: Device = PROCESSOR) -> Points:
     """Each seat's points for the game on the table."""
-    points = np.empty((len(states), game.players), np.int32)
-    kernels_of(game).scores(game.constants, states, points)
+    points: Points = device.empty((len(states), game.players), np.int32)
+    device.run(kernels_of(game).scores, len(states), game.constants, states, points)
     return points
 
 
@@ -133,10 +144,24 @@ def observe(game: Game, states: States, seats: Ints, rows: Rows | None = None) -
     return out
 
 
-def observe_all(game: Game, states: States, rows: Rows) -> Vectors:
+def movers(states: States, rows: Rows, device: Device = PROCESSOR) -> Seats:
+    seats: Seats = device.empty((len(rows),), np.int64)
+    device.run(read_movers, len(rows), states, rows, seats)
+    return seats
+
+
+def observe_movers(
+    game: Game, states: States, rows: Rows, device: Device = PROCESSOR, spare: int = 0
+) -> Vectors:
+    """Each mover's observation, and then `spare` zeros."""
+    out: Vectors = device.full((len(rows), game.observation.size + spare), 0, np.float32)
+    seats = movers(states, rows, device)
+    device.run(kernels_of(game).observe, len(rows), game.constants, states, rows, seats, out)
+    return out
+
+
+def observe_all(game: Game, states: States, rows: Rows, device: Device = PROCESSOR) -> Vectors:
     """Each mover's observation, followed by all that is hidden from the mover."""
-    kernels, seats = kernels_of(game), states["to_move"][rows].astype(np.int64)
-    out = np.zeros((len(rows), game.observation.size + game.hidden.size), np.float32)
-    kernels.observe(game.constants, states, rows, seats, out)
-    kernels.reveal(game.constants, states, rows, game.observation.size, out)
+    out, first = observe_movers(game, states, rows, device, game.hidden.size), game.observation.size
+    device.run(kernels_of(game).reveal, len(rows), game.constants, states, rows, first, out)
     return out

@@ -4,6 +4,8 @@ from pm_env.envs import replay
 from pm_env.envs.action_lists import masks_of
 from pm_env.envs.aec import CardEnv
 from pm_env.envs.batch import MAX_SIZE, Batch, Timestep, has_choices, require_choices
+from pm_env.envs.device_batch import DeviceBatch
+from pm_env.envs.flat_lists import Capacities, Capacity
 from pm_env.envs.inputs import INPUT_NAMES, Clues, Inputs, LegalMoves, Policy
 from pm_env.envs.players import LEARNER, Opponent, Player, Seating
 from pm_env.envs.replay import Replay
@@ -15,8 +17,11 @@ __all__ = [
     "LEARNER",
     "MAX_SIZE",
     "Batch",
+    "Capacities",
+    "Capacity",
     "CardEnv",
     "Clues",
+    "DeviceBatch",
     "Inputs",
     "LegalMoves",
     "Opponent",

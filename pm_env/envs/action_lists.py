@@ -4,13 +4,16 @@ import numpy as np
 
 from pm_env.core import random_below
 from pm_env.jit import (
+    PROCESSOR,
     ActionList,
     ActionLists,
     Actions,
+    Device,
     Generator,
     Masks,
     Rows,
     compiled,
+    each,
     kernel,
 )
 
@@ -45,14 +48,14 @@ def pick_random(legal: ActionLists, rng: Generator, out: Actions) -> None:
 
 @kernel
 def _fill_masks(legal: ActionLists, out: Masks) -> None:
-    for row in range(len(legal)):
+    for row in each(len(legal)):
         for index in range(legal[row, 0]):
             out[row, legal[row, 1 + index]] = True
 
 
-def masks_of(legal: ActionLists) -> Masks:
-    masks = np.zeros((len(legal), legal.shape[1] - 1), np.bool_)
-    _fill_masks(legal, masks)
+def masks_of(legal: ActionLists, device: Device = PROCESSOR) -> Masks:
+    masks: Masks = device.full((len(legal), legal.shape[1] - 1), 0, np.bool_)
+    device.run(_fill_masks, len(legal), legal, masks)
     return masks
 
 

@@ -12,13 +12,13 @@ from pm_env.core import (
     settle,
 )
 from pm_env.jit import (
-    BLOCK,
     ActionLists,
     Actions,
     Counts,
     Flags,
     Rewards,
     Rows,
+    attempts,
     begin,
     claim,
     finish,
@@ -60,7 +60,7 @@ class _Kernels:
             rules = constants[0]
             begin(calls, claims, worker)
             blocks_done = 0
-            for attempt in range(-(-len(rows) // BLOCK)):
+            for attempt in attempts(len(rows)):
                 first, last = claim(claims, worker, workers, attempt, len(rows))
                 blocks_done += last > first
                 for place in range(first, last):

@@ -1,5 +1,6 @@
 """Many matches stepped at once: starting, playing and copying them."""
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -38,8 +39,8 @@ from pm_env.jit import (
 )
 
 MAX_SIZE = 1 << 20
-_NO_ACTIONS: Actions = np.zeros(0, np.int64)
-_SAME: Any = object()
+NO_ACTIONS: Actions = np.zeros(0, np.int64)
+SAME: Any = object()
 
 
 class Timestep(NamedTuple):
@@ -165,19 +166,18 @@ class Batch(Matches):
             kernels_of(game).redeal(game.constants, self.states, picked, self.to_move[picked])
 
     def take(
-        self, rows: ArrayLike | None = None, *, stop: str | None = _SAME, skip_forced: bool = _SAME
+        self, rows: ArrayLike | None = None, *, stop: str | None = SAME, skip_forced: bool = SAME
     ) -> "Batch":
         """A new batch of copies, with the same options unless they are given. Rows may repeat."""
         return self._holding_alike(self.copy_rows(rows), stop, skip_forced)
 
     def join(self, *others: "Batch") -> "Batch":
         """A new batch with copies of these rows and then the others', with this one's options."""
-        game = self.game
-        alike = all(other.game.constants_bytes == game.constants_bytes for other in others)
-        require(alike, "join", "the batches differ in their game, players, rules or version")
+        check_alike(self, others)
         matches, *rest = zip(*(batch.copy_rows() for batch in (self, *others)), strict=True)
         raw = np.concatenate([each.view(np.uint8) for each in matches])
-        return self._holding_alike(Held(states.from_bytes(game, raw), *map(np.concatenate, rest)))
+        joined = states.from_bytes(self.game, raw)
+        return self._holding_alike(Held(joined, *map(np.concatenate, rest)))
 
     def random_actions(self) -> Actions:
         """A uniformly random legal action for each match, and 0 for a finished row."""
@@ -186,15 +186,22 @@ class Batch(Matches):
         pick_random(self.action_lists, self._action_rng, actions)
         return actions
 
+    def cpu(self) -> "Batch":
+        """The batch itself, or a copy of it on the processor if it is on a GPU."""
+        return self
+
+    def check(self) -> None:
+        """Raise for an illegal action that a GPU has not yet reported."""
+
     @cached_property
     def _observations(self) -> Recycler:
         # Every `act` makes a batch, and never steps it.
         return Recycler(self.size, self.game.observation.size)
 
-    def _holding_alike(self, held: Held, stop: str | None = _SAME, skip: bool = _SAME) -> "Batch":
+    def _holding_alike(self, held: Held, stop: str | None = SAME, skip: bool = SAME) -> "Batch":
         stop, skip = (
-            self.stop if stop is _SAME else stop,
-            self.skip_forced if skip is _SAME else skip,
+            self.stop if stop is SAME else stop,
+            self.skip_forced if skip is SAME else skip,
         )
         size, seed = len(held.states), self._next_seed()
         return Batch(self.game, size, seed, self.reward, stop=stop, skip_forced=skip, held=held)
@@ -224,7 +231,7 @@ class Batch(Matches):
         share_from_main(
             advancing(self.game).advance, len(rows),
             self.game.constants, self.states, rows,
-            _NO_ACTIONS if actions is None else actions,
+            NO_ACTIONS if actions is None else actions,
             self._reward, STOPS.index(self.stop), self.skip_forced, self.action_lists,
             self._finished, self._moves_played, rewards, self._endings, self._results,
         )  # fmt: skip
@@ -252,6 +259,11 @@ class Batch(Matches):
         return Timestep(
             observations, masks.view(np.bool_), to_move, rewards, self._endings[MATCH_OVER]
         )
+
+
+def check_alike(batch: Batch, others: Sequence[Batch]) -> None:
+    alike = all(other.game.constants_bytes == batch.game.constants_bytes for other in others)
+    require(alike, "join", "the batches differ in their game, players, rules or version")
 
 
 @lru_cache(maxsize=64)

@@ -22,9 +22,21 @@ from pm_env.core import (
     states,
 )
 from pm_env.envs.action_lists import ascend_within
+from pm_env.envs.flat_lists import Capacities
 from pm_env.envs.inputs import Inputs
 from pm_env.io import InputError, Json, bounded, brief, require
-from pm_env.jit import ActionLists, Counts, Flags, Floats, Points, Rows, Seats, Vectors
+from pm_env.jit import (
+    PROCESSOR,
+    ActionLists,
+    Counts,
+    Device,
+    Flags,
+    Floats,
+    Points,
+    Rows,
+    Seats,
+    Vectors,
+)
 
 
 class Held(NamedTuple):
@@ -45,6 +57,10 @@ class Held(NamedTuple):
 
 class Matches:
     """The half of `Batch` that changes no match."""
+
+    device: Device = PROCESSOR
+    # Set by a trainer that must not wait for its device.
+    capacities: Capacities | None = None
 
     def __init__(self, game: Game, size: int, held: Held | None) -> None:
         self.game, self.size = game, size
@@ -85,19 +101,21 @@ class Matches:
     def inputs(self, rows: ArrayLike | None = None, *, game: Game | None = None) -> Inputs:
         """All that each mover may know. `game` is for our own bots, which see their own version."""
         with self._lock:
-            return Inputs(game or self.game, self.states, self.rows(rows), self._finished)
+            picked, game = self.rows(rows), game or self.game
+            return Inputs(game, self.states, picked, self._finished, self.device, self.capacities)
 
     def state(self, rows: ArrayLike | None = None) -> Vectors:
         """Each mover's observation, followed by all that is hidden from the mover."""
         with self._lock:
-            return states.observe_all(self.game, self.states, self.rows(rows))
+            return states.observe_all(self.game, self.states, self.rows(rows), self.device)
 
     def holdings(self, rows: ArrayLike | None = None) -> Floats:
         """What each mover's opponents truly hold, as beliefs of 0 and 1: see `Inputs.prior`."""
         game, picked = self.game, self.rows(rows)
-        out = np.zeros((len(picked), prod(game.belief_shape)), np.float32)
+        out: Floats = self.device.full((len(picked), prod(game.belief_shape)), 0, np.float32)
         with self._lock:
-            reading_of(game).holdings(game.constants, self.states, picked, out)
+            fill = reading_of(game).holdings
+            self.device.run(fill, len(picked), game.constants, self.states, picked, out)
         return out.reshape(len(picked), *game.belief_shape)
 
     def view(self, row: int, seat: int | None = None, *, version: int | None = None) -> Json:
@@ -128,7 +146,7 @@ class Matches:
     def scores(self) -> Points:
         """Each seat's points for the game on the table, were it to end now."""
         self._check_started()
-        return states.scores(self.game, self.states)
+        return states.scores(self.game, self.states, self.device)
 
     def totals(self) -> Points:
         """Each seat's points from this match's finished games."""

@@ -20,13 +20,13 @@ from pm_env.core import (
     settle,
 )
 from pm_env.jit import (
-    BLOCK,
     ActionLists,
     Actions,
     Counts,
     Rewards,
     Seats,
     Vectors,
+    attempts,
     begin,
     busy_offsets,
     claim,
@@ -111,7 +111,7 @@ class Stepper:
                     mask[np.uint16(listed[index])] = 1
 
             begin(calls, claims, worker)
-            for attempt in range(-(-len(states) // BLOCK)):
+            for attempt in attempts(len(states)):
                 first, last = claim(claims, worker, workers, attempt, len(states))
                 blocks_done += last > first
                 clear(observations, first, last)

@@ -1,4 +1,4 @@
-"""Compiling: the cache, typed records and arrays, threads, and the LLVM intrinsics."""
+"""Compiling: the cache, typed records and arrays, threads, the LLVM intrinsics, and devices."""
 
 from pm_env.jit.arrays import (
     ActionList,
@@ -25,11 +25,14 @@ from pm_env.jit.arrays import (
 )
 from pm_env.jit.bits import count_bits, lowest_bit
 from pm_env.jit.compiler import as_module, compiled, compiled_sum, kernel
+from pm_env.jit.devices import PROCESSOR, Arguments, Device, Shape, each
+from pm_env.jit.gpu import gpu_back_end, means_gpu
 from pm_env.jit.prefetching import busy_offsets, prefetch
 from pm_env.jit.records import Float32s, Float64s, Int8, Int8s, Int16s, Int32s, Record, UInt32s
 from pm_env.jit.threads import (
     ALONE,
     BLOCK,
+    attempts,
     begin,
     claim,
     finish,
@@ -43,13 +46,16 @@ from pm_env.jit.vectors import join_stacks, scale_counts
 __all__ = [
     "ALONE",
     "BLOCK",
+    "PROCESSOR",
     "TILE",
     "ActionList",
     "ActionLists",
     "Actions",
+    "Arguments",
     "Bools",
     "Chances",
     "Counts",
+    "Device",
     "Flags",
     "Float32s",
     "Float64s",
@@ -70,21 +76,26 @@ __all__ = [
     "Rows",
     "Seats",
     "Sequences",
+    "Shape",
     "UInt32s",
     "Vector",
     "Vectors",
     "add_tile",
     "as_module",
+    "attempts",
     "begin",
     "busy_offsets",
     "claim",
     "compiled",
     "compiled_sum",
     "count_bits",
+    "each",
     "finish",
+    "gpu_back_end",
     "join_stacks",
     "kernel",
     "lowest_bit",
+    "means_gpu",
     "most_workers",
     "prefetch",
     "scale_counts",

@@ -23,6 +23,8 @@ _INLINED = {"forceinline": True, "no_cpython_wrapper": True}
 _entry_points: set[object] = set()
 # The functions that are to use their plain twin and no intrinsic, or "all".
 PLAIN = frozenset(os.environ.get("PM_ENV_PLAIN", "").replace(",", " ").split())
+# The plain twin of each function that uses an intrinsic, by that function's identity.
+PLAIN_TWINS: dict[int, Callable[..., Any]] = {}
 
 
 def compiled(function: Function) -> Function:
@@ -67,6 +69,7 @@ def as_module(*functions: Callable[..., Any]) -> Any:
 
 def twinned(name: str, fast: Function, plain: Function) -> Function:
     """The function that uses an intrinsic, unless its plain twin was asked for."""
+    PLAIN_TWINS[id(fast)] = plain
     return plain if PLAIN & {name, "all"} else fast
 
 

@@ -12,7 +12,7 @@ import os
 import threading
 from collections.abc import Callable
 from queue import SimpleQueue
-from typing import Any, TypeVarTuple
+from typing import Any
 
 import numba
 import numpy as np
@@ -20,8 +20,7 @@ import numpy as np
 from pm_env.jit.arrays import Counts
 from pm_env.jit.atomics import atomic_add, plain_atomic_add
 from pm_env.jit.compiler import compiled
-
-Arguments = TypeVarTuple("Arguments")
+from pm_env.jit.devices import Arguments
 
 BLOCK = 32
 # With fewer rows than this for each thread, waking another costs more than it saves.
@@ -89,6 +88,12 @@ def _forget_helpers() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_forget_helpers)
+
+
+@compiled
+def attempts(rows: int) -> range:
+    """A worker tries to claim every block."""
+    return range(-(-rows // BLOCK))
 
 
 @compiled

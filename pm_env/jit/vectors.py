@@ -82,6 +82,7 @@ _scale_one, _scale_many = _scaler(1), _scaler(_LANES)
 
 def _item(values: Any, index: int) -> Any:
     """An array's item, or a number as it is."""
+    return values[index] if hasattr(values, "__len__") else values
 
 
 @overload(_item, inline="always", strict=False)  # type: ignore[untyped-decorator]

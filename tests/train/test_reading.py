@@ -32,7 +32,7 @@ def test_the_compiled_network_equals_its_torch_twin(keys):
     policy = random_policy(**keys)
     network = BotFile.from_bytes(BotFile(policy.to_network()).to_bytes()).network
     batch = Batch.holding(network.game, positions(network.game, 100, most_moves=6))
-    inputs, beliefs = batch.inputs(), policy.beliefs(batch)
+    inputs, beliefs = batch.inputs(), policy.beliefs(batch).numpy()
     assert np.abs(beliefs - inputs.prior.reshape(100, -1)).max() > 0.1
     assert network.estimates(inputs)["hands"].reshape(100, -1) == pytest.approx(beliefs, abs=1e-4)
     legal = inputs.action_mask

@@ -24,8 +24,8 @@ from pm_env.core import states
 from pm_env.envs.batch import Batch
 from pm_env.registry import make_game
 from pm_train.onnx_export.export import export_onnx
+from pm_train.ppo import Actor
 from pm_train.ppo.encoding import encode
-from pm_train.ppo.policy import Actor
 from pm_train.sb3.sb3_import import bot_from_zip
 from settings import ROOT
 

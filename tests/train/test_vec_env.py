@@ -15,8 +15,7 @@ from pm_env.core.chance import generators
 from pm_env.envs.batch import Batch
 from pm_env.registry import make_game
 from pm_train import BatchVecEnv, Config
-from pm_train.ppo.encoding import encode, gather_evidence
-from pm_train.ppo.policy import Actor
+from pm_train.ppo import Actor
 from pm_train.ppo.rollout import seat_returns
 from pm_train.ppo.self_play import SelfPlayVecEnv
 
@@ -102,7 +101,8 @@ def test_no_deals_are_shared_by_unseeded_tables_neighbouring_seeds_resumes_or_ev
 def test_each_move_is_credited_to_the_seat_that_made_it():
     rewards, dones, values = np.zeros((4, 1, 3)), np.zeros((4, 1), bool), np.full((5, 1, 3), 99.0)
     rewards[2, 0], dones[2, 0], values[4, 0] = [10, 20, 30], True, [1, 2, 3]
-    returns = seat_returns(rewards, values, np.array([[1], [2], [0], [2], [0]]), dones, 1.0, 1.0)
+    columns = rewards, values, [[1], [2], [0], [2], [0]], dones
+    returns = seat_returns(*map(torch.tensor, columns), 1.0, 1.0)
     assert returns[:, 0].tolist() == [[20, 30, 10], [30, 10, 20], [10, 20, 30], [3, 1, 2]]
 
 
@@ -125,9 +125,5 @@ def test_torch_agrees_with_the_torch_free_network_on_10000_positions(game, playe
     actor = Actor(game, network.architecture)
     actor.load_network(network)
     table = positions(game, 10_000, most_moves=90, bot="greedy")
-    inputs, beliefs = Batch.holding(game, table).inputs(), None
-    with torch.no_grad():
-        if network.architecture.hand_reader:
-            beliefs = actor.log_odds(gather_evidence(inputs, "cpu")).sigmoid().numpy()
-        chances = actor(encode(inputs, "cpu", beliefs)).softmax(1).numpy()
+    chances = actor.logits(Batch.holding(game, table).inputs()).softmax(1).numpy()
     assert np.abs(chances - chances_of(network, table)).max() < 1e-4

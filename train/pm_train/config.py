@@ -53,6 +53,20 @@ _DEFAULTS_BY_GAME: dict[str, Json] = {
         "win_weight": 0.6,
     }
 }
+# A GPU is kept busy only by many tables, and has time for a larger network.
+_GPU_DEFAULTS_BY_GAME: dict[str, Json] = {
+    "plus_minus": {
+        "trunk": [512, 256],
+        "scorer": [128, 64],
+        "critic": [256, 256],
+        "hand_reader": [256],
+        "envs": 16384,
+        "learning_rate": 0.01,
+        "win_weight": 0.6,
+    },
+    "stacks": {"envs": 4096},
+}
+_GPU_MINIBATCH = 16384
 # Fields of the observation that are not worth showing to a small network.
 _UNREAD_BY_GAME = {"stacks": {"stacks"}}
 
@@ -78,6 +92,8 @@ class Config(Schema):
     steps: Annotated[Whole, Field(ge=1, le=10**12)] | None = None
     seed: Whole = Field(default=0, ge=0, lt=2**64)
     device: str = "cpu"
+    games_on_device: bool | None = None
+    cuda_graphs: bool = True
     threads: Annotated[Whole, Field(ge=1, le=256)] | None = None
     bfloat16: bool | None = None
     checkpoint_seconds: float = Field(default=10, ge=0)
@@ -128,6 +144,10 @@ class Config(Schema):
             keys |= {"minutes": None, "steps": None}
         return self.parse(keys | changes)
 
+    @property
+    def on_gpu(self) -> bool:
+        return self.device.startswith("cuda")
+
     def make_game(self) -> Game:
         return make_game(self.game, self.players, self.rules)
 
@@ -172,10 +192,18 @@ class Config(Schema):
         return self.changed(**{key: value for key, value in paths.items() if value})
 
     def settled(self) -> Self:
-        """The config with its rules spelled out, and the game's own defaults filled in."""
+        """The config with its rules spelled out, and the game's and device's defaults filled in."""
         game = self.make_game()
         budget = {} if self.minutes or self.steps else {"minutes": DEFAULT_MINUTES}
-        keys = _DEFAULTS_BY_GAME.get(game.name, {}) | self.model_dump(exclude_unset=True) | budget
+        defaults = _DEFAULTS_BY_GAME.get(game.name, {})
+        if self.on_gpu and self.games_on_device is not False:
+            defaults = (
+                defaults | {"minibatch": _GPU_MINIBATCH} | _GPU_DEFAULTS_BY_GAME.get(game.name, {})
+            )
+            defaults["envs"] = min(
+                defaults.get("envs", self.envs), MAX_ROLLOUT // self.rollout_steps
+            )
+        keys = defaults | self.model_dump(exclude_unset=True) | budget
         return self.parse(keys | {"game": game.name, "rules": game.rules_json})
 
 

@@ -1,6 +1,6 @@
 """Playing many matches between bots at once, on shared deals with rotated seats."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -8,7 +8,10 @@ import numpy as np
 from pm_env import Batch
 from pm_env.core import Game, generators, states
 from pm_env.envs import Player, Seating
-from pm_env.jit import Ints, Seats
+from pm_env.jit import Generators, Ints, Points, Seats
+
+# Plays a batch's matches to their end, as a `Seating` of these arguments would, and gives totals.
+Finisher = Callable[[Batch, Sequence[Player], Ints, Generators], Points]
 
 
 class Played(NamedTuple):
@@ -18,6 +21,13 @@ class Played(NamedTuple):
     leaders: Annotated[Seats, "(deals,): the seat that moved first"]
 
 
+def _finish(batch: Batch, players: Sequence[Player], seats: Ints, rngs: Generators) -> Points:
+    seated = Seating(batch, players, seats, rngs)
+    while seated.play_round():
+        pass
+    return batch.totals()
+
+
 def play_rotated(
     game: Game,
     bots: Sequence[Player],
@@ -25,6 +35,7 @@ def play_rotated(
     deals: range,
     seed: int,
     purpose: str = "evaluation",
+    finish: Finisher | None = None,
 ) -> Played:
     """Play each numbered deal once for each rotation of `lineup`, a bot's index for each seat.
 
@@ -42,8 +53,6 @@ def play_rotated(
     dealt = states.new_matches(game, cards.repeat(players, axis=0))
     leaders = dealt["to_move"][::players].astype(np.int64)
     batch = Batch.holding(game, dealt, stop="match", skip_forced=True)
-    seated = Seating(batch, bots, seating + 1, choices)
-    while seated.play_round():
-        pass
-    totals = batch.totals().reshape(len(deals), players, players)
+    flat = (finish or _finish)(batch, bots, seating + 1, choices)
+    totals = flat.reshape(len(deals), players, players)
     return Played(totals[:, seats[:, None], (seats + seats[:, None]) % players], leaders)

@@ -22,6 +22,8 @@ _OUTSIDE_UNITS = 16
 _MIN_OUTSIDE_DEALS = 25
 # A user's policy may round otherwise in another batch, so its units all have this many matches.
 _POLICY_UNIT_MATCHES = 1024
+# So do a GPU's, which are large enough to keep it busy.
+_DEVICE_UNIT_MATCHES = 16384
 _WIND_DOWN_SECONDS = 3.0
 
 
@@ -52,6 +54,8 @@ class Scheduler:
 
     def _new_queue(self, pair: tuple[int, int]) -> _Queue:
         contest = self._contest
+        if contest.on_device(*pair):
+            return _Queue(_DEVICE_UNIT_MATCHES // contest.game.players, grows=False)
         if contest.has_outsider(*pair):
             return _Queue(max(_MIN_OUTSIDE_DEALS, -(-self._deals // _OUTSIDE_UNITS)), grows=False)
         if all(contest.bots[index].ignores_batching for index in pair):

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib.metadata import entry_points
+from importlib.util import find_spec
 from itertools import combinations, permutations
 from typing import Any
 
@@ -11,11 +13,12 @@ from pm_agents.arena.entrants import settle_game
 from pm_agents.arena.evaluation import Evaluation, Interrupted, UnfinishedError
 from pm_agents.arena.scheduler import Scheduler, UnitPlayer, available_cores
 from pm_agents.arena.summary import summarise
-from pm_agents.arena.units import Contest
+from pm_agents.arena.units import Contest, DeviceArena
 from pm_agents.bots import DEFAULT_TIMEOUT, Bot, Entrant, OutsideBot, ProgramBot, load
 from pm_env import InputError
 from pm_env.core import Game, check_seed
-from pm_env.io import bounded
+from pm_env.io import bounded, require
+from pm_env.jit import means_gpu
 from pm_env.registry import RulesSource
 
 DEFAULT_DEALS = 1000
@@ -36,6 +39,7 @@ def evaluate(
     workers: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     ray: str | None = None,
+    device: str = "cpu",
     progress: bool = False,
     **changes: Any,
 ) -> Evaluation:
@@ -54,6 +58,8 @@ def evaluate(
         workers: by default, one a core. The result does not depend on it.
         timeout: the seconds that a function or program may take over a move.
         ray: the address of a Ray cluster to play on.
+        device: "cuda" plays networks, torch modules, `random` and `greedy` against each other on
+            the GPU. Any other pairing stays on the processor.
         progress: show a progress bar on standard error.
 
     Raises:
@@ -62,13 +68,16 @@ def evaluate(
     """
     deals, seed = bounded("deals", deals, 1, MAX_DEALS), check_seed(seed)
     workers = None if workers is None else bounded("workers", workers, 1, MAX_WORKERS)
+    on_gpu = means_gpu(device)
+    require(not on_gpu or ray is None, "device", "a Ray cluster plays on processors: drop one")
     named = _load_named(bots, timeout)
     loaded = list(named.values())
     if isinstance(game, Game):
         changes = {"version": game.version} | changes
         players, rules, game = game.players, game.rules_json, game.name
     settled = settle_game(loaded, game, players, rules, **changes)
-    contest = Contest(settled, loaded, list(named), seed)
+    arena = _gpu_arena(settled, loaded) if on_gpu else None
+    contest = Contest(settled, loaded, list(named), seed, arena)
     pairs = _pairs(len(loaded), contest.game.players, gauntlet)
     scheduler = Scheduler(contest, pairs, deals)
     # A function in this process may share state with itself, so its matches are played in order.
@@ -90,6 +99,13 @@ def evaluate(
         except InputError as error:
             raise UnfinishedError(str(error), result(complete=False)) from None
     return result(complete=True)
+
+
+def _gpu_arena(game: Game, bots: Sequence[Bot]) -> DeviceArena:
+    installed = find_spec("sb3_contrib") and find_spec("numba_cuda")
+    require(installed, "device", 'the arena on a GPU needs two extras: pip install ".[train,cuda]"')
+    arena: DeviceArena = entry_points(group="pm_env")["device_arena"].load()(game, bots)
+    return arena
 
 
 def _place_to_play(

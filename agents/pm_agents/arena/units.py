@@ -4,11 +4,11 @@ import contextlib
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from pm_agents.arena.matches import play_rotated
+from pm_agents.arena.matches import Finisher, play_rotated
 from pm_agents.bots import Bot, OutsideBot
 from pm_agents.policies import BotFaultError
 from pm_env import Batch
@@ -40,10 +40,18 @@ class Unit(NamedTuple):
     deals: range
 
 
+class DeviceArena(Protocol):
+    """Matches on a GPU. They need torch, so `pm_train.device` has the class."""
+
+    # Each bot as it plays there, or None if it cannot.
+    players: Sequence[Player | None]
+    finish: Finisher
+
+
 class _Entered(Player):
     """A bot whose faults bear the name that it was entered under."""
 
-    def __init__(self, bot: Bot, name: str) -> None:
+    def __init__(self, bot: Player, name: str) -> None:
         self._bot, self._name = bot, name
 
     def choose(self, batch: Batch, rows: Rows, rngs: Generators) -> Actions:
@@ -61,6 +69,7 @@ class Contest:
     bots: Sequence[Bot]
     names: Sequence[str]
     seed: int
+    device: DeviceArena | None = None
 
     def warm_up(self) -> None:
         """Load the compiled code now, so that threads do not race to."""
@@ -75,8 +84,17 @@ class Contest:
     def has_outsider(self, *indices: int) -> bool:
         return any(isinstance(self.bots[index], OutsideBot) for index in indices)
 
+    def on_device(self, *indices: int) -> list[Player]:
+        """These bots as they play on the GPU, if they all can."""
+        players = [self.device.players[index] for index in indices] if self.device else []
+        able = [player for player in players if player]
+        return able if able == players else []
+
     def play(self, unit: Unit, stop: threading.Event) -> Iterator[Deals]:
         """Play the unit: deal by deal if it has an outside bot, which may fail at any time."""
+        if self.device and (players := self.on_device(unit.hero, unit.opponent)):
+            yield self._play_deals(players, unit, self.device.finish)
+            return
         pair = [self.bots[unit.hero], self.bots[unit.opponent]]
         if not self.has_outsider(unit.hero, unit.opponent):
             yield self._play_deals(pair, unit)
@@ -94,8 +112,10 @@ class Contest:
                 if isinstance(bot, OutsideBot):
                     bot.close()
 
-    def _play_deals(self, pair: Sequence[Bot], unit: Unit) -> Deals:
+    def _play_deals(
+        self, pair: Sequence[Player], unit: Unit, finish: Finisher | None = None
+    ) -> Deals:
         entered = list(map(_Entered, pair, (self.names[unit.hero], self.names[unit.opponent])))
         lineup = [0] + [1] * (self.game.players - 1)
-        played = play_rotated(self.game, entered, lineup, unit.deals, self.seed)
+        played = play_rotated(self.game, entered, lineup, unit.deals, self.seed, finish=finish)
         return Deals(np.arange(unit.deals.start, unit.deals.stop), *played)

@@ -23,6 +23,7 @@ from pm_env.jit import (
     Ints,
     Rows,
     compiled,
+    each,
     kernel,
 )
 
@@ -69,7 +70,8 @@ class _Kernels:
             out: Actions,
         ) -> None:
             rules = constants[0]
-            for place, row in enumerate(rows):
+            for place in each(len(rows)):
+                row = rows[place]
                 state, count, listed = states[row], legal[row, 0], legal[row, 1:]
                 worth = values[min(place, len(values) - 1)]
                 for index in range(count):
@@ -123,7 +125,8 @@ class Baseline(Bot):
     """`random`, `greedy` or `rollout`: uniform over the moves that it values most."""
 
     def choose(self, batch: Batch, rows: Rows, rngs: Generators) -> Actions:
-        return self._evaluate(batch, rows, rngs, np.empty((1, batch.game.action_count), np.int32))
+        shape = batch.device.lanes(len(rows)), batch.game.action_count
+        return self._evaluate(batch, rows, rngs, batch.device.empty(shape, np.int32))
 
     def decide(self, batch: Batch, rows: Rows, rngs: Generators) -> Decisions:
         values = np.full((len(rows), batch.game.action_count), np.iinfo(np.int32).min, np.int32)
@@ -134,7 +137,8 @@ class Baseline(Bot):
         return Decisions(actions, chances / chances.sum(axis=1, keepdims=True))
 
     def _evaluate(self, batch: Batch, rows: Rows, rngs: Generators, values: Ints) -> Actions:
-        game, actions = batch.game, np.empty(len(rows), np.int64)
+        game, device = batch.game, batch.device
+        actions: Actions = device.empty((len(rows),), np.int64)
         shared = game.constants, batch.states, batch.action_lists, rows, rngs
         if self.name == "rollout":
             replies, gains = (
@@ -144,5 +148,6 @@ class Baseline(Bot):
             spare, deals = states.blank(game, 2), deals_of_rollout(game)
             _kernels(game).roll_out(*shared, deals, spare, replies, gains, values, actions)
         else:
-            _kernels(game).glance(*shared, self.name == "greedy", values, actions)
+            greedy = self.name == "greedy"
+            device.run(_kernels(game).glance, len(rows), *shared, greedy, values, actions)
         return actions

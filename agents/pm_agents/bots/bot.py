@@ -41,6 +41,8 @@ class Bot(Player):
     takes_moves = True
     # Whether a row's result is the same in any batch, which libraries of matrices do not promise.
     ignores_batching = True
+    # That at which it samples from its `evaluator`.
+    temperature = 0.0
 
     def __init__(self, name: str, seed: int | None = None) -> None:
         self.name = name
@@ -74,7 +76,8 @@ class Bot(Player):
 
     def actions(self, batch: Batch, rows: ArrayLike | None = None) -> Actions:
         """The bot's action for the mover in each row, and 0 in a finished one."""
-        picked, playing, rngs = _prepare(batch, rows, self._rng)
+        batch, picked = _on_processor(batch, rows)
+        playing, rngs = _prepare(batch, picked, self._rng)
         actions = np.zeros(len(picked), np.int64)
         actions[playing] = self.choose(batch, picked[playing], rngs)
         return actions
@@ -84,17 +87,19 @@ class Bot(Player):
 
         Asking does not change what `actions` does next.
         """
-        picked, playing, rngs = _prepare(batch, rows, self._rng.copy())
+        batch, picked = _on_processor(batch, rows)
+        playing, rngs = _prepare(batch, picked, self._rng.copy())
         chances = np.zeros((len(picked), batch.game.action_count))
         chances[playing] = self.decide(batch, picked[playing], rngs).chances
         return chances
 
     def estimates(self, batch: Batch, rows: ArrayLike | None = None) -> dict[str, Floats]:
         """The "value" and the "belief" for each row, if the bot's file holds those heads."""
+        batch, picked = _on_processor(batch, rows)
         network, evaluator = self.network(batch.game), self.evaluator(batch.game)
         if network is None or evaluator is None:
             return {}
-        return network.estimates(batch.inputs(rows, game=evaluator.game))
+        return network.estimates(batch.inputs(picked, game=evaluator.game))
 
     @abstractmethod
     def decide(self, batch: Batch, rows: Rows, rngs: Generators) -> Decisions:
@@ -109,17 +114,19 @@ class Bot(Player):
         return None
 
 
-def _prepare(
-    batch: Batch, rows: ArrayLike | None, rng: Generators
-) -> tuple[Rows, Flags, Generators]:
-    """The rows, which of them are unfinished, and a generator for every row of the batch."""
+def _on_processor(batch: Batch, rows: ArrayLike | None) -> tuple[Batch, Rows]:
     if not isinstance(batch, Batch):
         raise InputError(
             f"give a batch from pm_env.make_batch, not {brief(batch)}; act takes a view"
         )
-    picked, rngs = batch.rows(rows), np.empty((batch.size, 1), np.uint64)
+    return batch.cpu(), batch.device.get(batch.rows(rows))
+
+
+def _prepare(batch: Batch, rows: Rows, rng: Generators) -> tuple[Flags, Generators]:
+    """Which of the rows are unfinished, and a generator for every row of the batch."""
+    rngs = np.empty((batch.size, 1), np.uint64)
     spawn(rng[0], rngs)
-    return picked, ~batch.finished[picked], rngs
+    return ~batch.finished[rows], rngs
 
 
 def read_turn(view: Json) -> tuple[Game, States]:

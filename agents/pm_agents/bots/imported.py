@@ -28,7 +28,7 @@ class ImportedBot(Bot):
         self._arguments = spec, folder, seed
         self.bot: Bot = import_named(spec, folder)
         self.trained_game, self.ignores_batching = self.bot.trained_game, self.bot.ignores_batching
-        self.takes_moves = self.bot.takes_moves
+        self.takes_moves, self.temperature = self.bot.takes_moves, self.bot.temperature
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ImportedBot, self._arguments

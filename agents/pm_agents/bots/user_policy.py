@@ -82,6 +82,17 @@ class UserPolicy:
     def __reduce__(self) -> tuple[Any, ...]:
         return UserPolicy, (self.function,)
 
+    @property
+    def module(self) -> Any:
+        """The torch module that it is, or is a method of, or else None."""
+        # Torch is the user's to import: this package runs without it.
+        torch, owner = sys.modules.get("torch"), getattr(self.function, "__self__", self.function)
+        return owner if torch and isinstance(owner, torch.nn.Module) else None
+
+    @property
+    def takes_tensors(self) -> bool:
+        return self._names is not None and self.module is not None
+
     def __call__(self, inputs: Inputs) -> Any:
         # Encoding needs no lock, so what it read last time is computed while other workers call it.
         inputs.compute(self._last_reads)
@@ -90,16 +101,14 @@ class UserPolicy:
         return logits
 
     def _call(self, inputs: Inputs) -> Any:
-        # Torch is the user's to import: this package runs without it.
-        torch, owner = sys.modules.get("torch"), getattr(self.function, "__self__", self.function)
-        module: Any = owner if torch and isinstance(owner, torch.nn.Module) else None
+        torch, module = sys.modules.get("torch"), self.module
         with self._lock, torch.no_grad() if torch else nullcontext(), evaluating(module):
             if self._names is None:
                 return self.function(inputs)
             arrays = {key: getattr(inputs, name) for key, name in self._names.items()}
             if torch and module is not None:
                 like = next(module.parameters(), torch.zeros(0))
-                tensors = ((key, torch.from_numpy(array)) for key, array in arrays.items())
+                tensors = ((key, torch.as_tensor(array)) for key, array in arrays.items())
                 arrays = {
                     k: t.to(like if t.is_floating_point() else like.device) for k, t in tensors
                 }

@@ -12,7 +12,6 @@ from pm_agents.network.running import BELIEFS, running
 from pm_env import Inputs
 from pm_env.core import Constants, Game, Modules, States, per_game, states
 from pm_env.jit import (
-    BLOCK,
     ActionLists,
     Counts,
     Floats,
@@ -20,6 +19,7 @@ from pm_env.jit import (
     Sequences,
     Vector,
     Vectors,
+    attempts,
     begin,
     claim,
     finish,
@@ -109,7 +109,7 @@ class _Kernels:
         ) -> None:
             begin(calls, claims, worker)
             blocks_done = 0
-            for attempt in range(-(-len(states) // BLOCK)):
+            for attempt in attempts(len(states)):
                 first, last = claim(claims, worker, workers, attempt, len(states))
                 blocks_done += last > first
                 for row in range(first, last):

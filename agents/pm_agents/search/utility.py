@@ -12,7 +12,7 @@ import numpy as np
 from pm_agents.search.tuning import WIN_SCALE
 from pm_env import Batch
 from pm_env.core import MatchState, States, win_share
-from pm_env.jit import Flags, Floats, Ints, Points, compiled, kernel
+from pm_env.jit import Flags, Floats, Ints, Points, compiled, each, kernel
 
 
 class Standings(NamedTuple):
@@ -56,7 +56,7 @@ def utility(
 def _rate(
     states: States, points: Points, ended: Flags, spread: float, win_weight: float, out: Floats
 ) -> None:
-    for row in range(len(states)):
+    for row in each(len(states)):
         state, scores = states[row], points[row]
         for seat in range(len(scores)):
             out[0, row, seat] = match_chance(state, scores, ended[row], spread, seat)
@@ -65,9 +65,9 @@ def _rate(
 
 
 def _rated(batch: Batch, win_weight: float) -> Floats:
-    game = batch.game
-    out = np.empty((3, batch.size, game.players))
-    _rate(batch.states, batch.scores(), batch.finished, float(game.score_spread), win_weight, out)
+    device, size, spread = batch.device, batch.size, float(batch.game.score_spread)
+    out: Floats = device.empty((3, size, batch.game.players), np.float64)
+    device.run(_rate, size, batch.states, batch.scores(), batch.finished, spread, win_weight, out)
     return out
 
 

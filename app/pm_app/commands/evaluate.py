@@ -48,6 +48,7 @@ def evaluate(
     ray: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Play on this Ray cluster.")
     ] = None,
+    device: Annotated[str, typer.Option(help="cuda plays networks on the GPU.")] = "cpu",
 ) -> None:
     """Find out which bot is stronger.
 
@@ -67,7 +68,7 @@ def evaluate(
         result = pm_agents.evaluate(
             dict(zip(named, loaded, strict=True)) if named else loaded,
             game=settled.changed(env_version), deals=deals,
-            seed=seed, gauntlet=gauntlet, workers=workers, ray=ray, progress=True,
+            seed=seed, gauntlet=gauntlet, workers=workers, ray=ray, device=device, progress=True,
         )  # fmt: skip
     except pm_agents.UnfinishedError as error:
         result, status, complaints = error.result, 1, str(error)

@@ -8,17 +8,19 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, Self
 
+import numpy as np
 import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.type_aliases import MaybeCallback
-from stable_baselines3.common.utils import explained_variance
 
-from pm_agents import Bot
+from pm_agents import Bot, load
 from pm_agents.bots import NetworkBot
 from pm_agents.network import Architecture
 from pm_env import InputError
+from pm_env.jit import Rows
 from pm_train.config import Config
+from pm_train.ppo.actor import ILLEGAL
 from pm_train.ppo.policy import MoveScoringPolicy
 from pm_train.ppo.rollout import Rollout, Step, finish_rollout
 from pm_train.ppo.self_play import SelfPlayVecEnv
@@ -49,10 +51,19 @@ class SelfPlayPPO(BaseAlgorithm):
 
     def _setup_model(self) -> None:
         self._setup_lr_schedule()
-        policy = MoveScoringPolicy(
-            self.self_play.game, self._architecture, self.config, self.device
-        )
-        self.policy = policy.to(self.device)
+        game, config = self.self_play.game, self.config
+        self.policy = MoveScoringPolicy(game, self._architecture, config, self.device)
+        # As a tensor, it can change under a CUDA graph.
+        self._entropy_bonus = torch.tensor(config.entropy, device=self.device)
+
+    def warm_up(self) -> None:
+        """Load or compile the kernels now, so that a budget in minutes is spent on learning."""
+        self.self_play.reset()
+        batch = self.self_play.batch.take([0, 1])
+        with torch.no_grad():
+            self.policy(batch)
+        for bot in (self.bot(), load("greedy")):
+            bot.actions(batch)
 
     def bot(self, name: str = "learner") -> Bot:
         """A copy of the policy as it is now, to evaluate or to keep."""
@@ -85,7 +96,7 @@ class SelfPlayPPO(BaseAlgorithm):
     def collect_rollout(self, callback: BaseCallback) -> Rollout | None:
         """Play `rollout_steps` moves in every row. None if a callback stopped the run."""
         callback.on_rollout_start()
-        batch, steps = self.self_play.batch, []
+        batch, steps, chosen = self.self_play.batch, [], np.ones(self.n_envs, np.bool_)
         for _ in range(self.config.rollout_steps):
             positions = self.self_play.positions(blurred=self.policy.reads_hands)
             beliefs = self.policy.beliefs(positions)
@@ -98,23 +109,38 @@ class SelfPlayPPO(BaseAlgorithm):
             rewards, dones = self.self_play.advance(actions)
             taken = log_probs.gather(1, sampled).flatten().cpu().numpy()
             guessed = values.cpu().numpy()
-            steps.append(Step(positions, actions, taken, guessed, rewards, dones, beliefs))
+            steps.append(Step(positions, actions, taken, guessed, rewards, dones, beliefs, chosen))
             self.num_timesteps += self.n_envs
             callback.update_locals(locals())
             if not callback.on_step():
                 return None
-        last_values = self.policy.values(batch).cpu().numpy()
-        rollout = finish_rollout(steps, last_values, batch.to_move, self.config, self.device)
+        rollout = finish_rollout(steps, self.policy.values(batch), batch.to_move, self.config)
         callback.update_locals(locals())
         callback.on_rollout_end()
         return rollout
 
     def train(self, rollout: Rollout) -> None:
+        config, remaining = self.config, self._current_progress_remaining
+        self._update_learning_rate(self.policy.optimizer)
+        self.policy.optimizer.adopt_rate()
+        falls = config.entropy - config.final_entropy
+        self._entropy_bonus.fill_(config.final_entropy + falls * remaining)
+        gauges = self._update(rollout)
+        self._n_updates += config.epochs
+        for name, value in zip(gauges, torch.stack([*gauges.values()]).tolist(), strict=True):
+            self.logger.record(f"train/{name}", value)
+        self.logger.record("train/clip_range", config.clip_range)
+        self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
+
+    def _shuffled(self, samples: int) -> torch.Tensor:
+        return torch.randperm(samples)
+
+    def _update(self, rollout: Rollout) -> dict[str, torch.Tensor]:
+        """Learn from the rollout, and give the means of the loss's terms."""
         config, optimizer, samples = self.config, self.policy.optimizer, len(rollout.actions)
-        self._update_learning_rate(optimizer)
         logged = defaultdict(list)
         for _ in range(config.epochs):
-            for rows in torch.randperm(samples).tensor_split(-(-samples // config.minibatch)):
+            for rows in self._shuffled(samples).tensor_split(-(-samples // config.minibatch)):
                 terms = self.loss_terms(rollout, rows)
                 optimizer.zero_grad()
                 terms["loss"].backward()  # type: ignore[no-untyped-call]
@@ -122,42 +148,40 @@ class SelfPlayPPO(BaseAlgorithm):
                 optimizer.step()
                 for name, term in terms.items():
                     logged[name].append(term.detach())
-            self._n_updates += 1
-        for name, values in logged.items():
-            self.logger.record(f"train/{name}", torch.stack(values).mean().item())
-        guessed, actual = (
-            each.flatten().cpu().numpy() for each in (rollout.values, rollout.returns)
-        )
-        self.logger.record("train/explained_variance", explained_variance(guessed, actual))
-        self.logger.record("train/clip_range", config.clip_range)
-        self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
+        means = {name: torch.stack(values).mean() for name, values in logged.items()}
+        unexplained = (rollout.returns - rollout.values).var() / rollout.returns.var()
+        return means | {"explained_variance": 1 - unexplained}
 
     def loss_terms(self, rollout: Rollout, rows: torch.Tensor) -> dict[str, torch.Tensor]:
         """The whole loss for one minibatch, with its parts and two gauges of the step's size."""
-        config, clip = self.config, self.config.clip_range
-        picked = rows.numpy()
-        logits, values = self.policy(rollout.positions, picked, rollout.beliefs[picked])
+        clip, put = self.config.clip_range, rollout.positions.device.put
+        picked: Rows = put(rows)
+        logits, values = self.policy(rollout.positions, picked, rollout.beliefs[rows])
+        counted = rollout.chosen[rows] & has_moves(logits)
+        logits, weights = logits * counted[:, None], counted / counted.sum().clamp(min=1)
         log_probs, returns = logits.log_softmax(dim=1), rollout.returns[rows]
 
+        def mean(of_rows: torch.Tensor) -> torch.Tensor:
+            return (weights * of_rows).sum()
+
         advantages = returns[:, 0] - rollout.values[rows, 0]
-        if len(rows) > 1:
-            advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+        advantages = advantages - mean(advantages)
+        advantages = advantages / (mean(advantages.square()).sqrt() + 1e-8)
         taken = log_probs.gather(1, rollout.actions[rows, None]).flatten()
-        log_ratio = taken - rollout.log_probs[rows]
+        log_ratio = (taken - rollout.log_probs[rows]) * counted
         ratio = log_ratio.exp()
         clipped = ratio.clamp(1 - clip, 1 + clip)
-        policy_loss = -torch.min(advantages * ratio, advantages * clipped).mean()
+        policy_loss = -mean(torch.min(advantages * ratio, advantages * clipped))
 
-        entropy = -(log_probs.softmax(dim=1) * log_probs).sum(dim=1).mean()
-        remaining = self._current_progress_remaining
-        bonus = config.final_entropy + (config.entropy - config.final_entropy) * remaining
+        entropy = -mean((log_probs.softmax(dim=1) * log_probs).sum(dim=1))
         value_loss = (values - returns).square().mean()
-        drift = logits.amax(dim=1).square().mean()
+        drift = mean(logits.amax(dim=1).square())
 
-        loss = policy_loss - bonus * entropy + _VALUE_WEIGHT * value_loss + _DRIFT_WEIGHT * drift
+        loss = policy_loss - self._entropy_bonus * entropy
+        loss = loss + _VALUE_WEIGHT * value_loss + _DRIFT_WEIGHT * drift
         reading = {}
         if self.policy.reads_hands:
-            some = picked[::_SAMPLES_PER_BELIEF]
+            some = put(rows[::_SAMPLES_PER_BELIEF])
             reading["belief_loss"] = self.policy.belief_loss(rollout.positions, some)
         return reading | {
             "loss": loss + sum(reading.values()),
@@ -165,8 +189,8 @@ class SelfPlayPPO(BaseAlgorithm):
             "entropy_loss": -entropy,
             "value_loss": value_loss,
             "drift_loss": drift,
-            "approx_kl": (ratio - 1 - log_ratio).mean(),
-            "clip_fraction": (ratio != clipped).float().mean(),
+            "approx_kl": mean(ratio - 1 - log_ratio),
+            "clip_fraction": mean(ratio != clipped),
         }
 
     def dump_logs(self) -> None:
@@ -191,6 +215,11 @@ class SelfPlayPPO(BaseAlgorithm):
 
     def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
         return ["policy", "policy.optimizer"], []
+
+
+def has_moves(logits: torch.Tensor) -> torch.Tensor:
+    """False for a finished row, and for one whose moves did not fit a device's list."""
+    return logits.amax(dim=1) != ILLEGAL
 
 
 def _sample(log_probs: torch.Tensor) -> torch.Tensor:

@@ -1,12 +1,13 @@
 """A batch's inputs as the tensors that the policy and the critic read."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import torch
+from torch import nn
 
 from pm_env import Inputs
-from pm_env.jit import Floats, Ints
+from pm_env.jit import PROCESSOR, Ints
 
 # Torch prepares a matrix routine for each new shape, so the moves come in round numbers.
 _MOVES_PER_BLOCK = 512
@@ -32,31 +33,46 @@ class Evidence(NamedTuple):
     owners: Annotated[torch.Tensor, "(clues,): its place among (positions + 1) × opponents"]
 
 
-def encode(inputs: Inputs, device: torch.device, beliefs: Floats | None = None) -> Encoded:
-    if beliefs is None or not beliefs.size:
-        moves, beliefs = inputs.legal_moves(_MOVES_PER_BLOCK), np.zeros((len(inputs), 0), "f4")
+def encode(inputs: Inputs, device: torch.device, beliefs: torch.Tensor | None = None) -> Encoded:
+    if beliefs is None or not beliefs.numel():
+        moves = inputs.legal_moves(_MOVES_PER_BLOCK)
+        beliefs = torch.zeros(len(inputs), 0, device=device)
     else:
         shaped = beliefs.reshape(len(inputs), *inputs.game.belief_shape)
-        moves = inputs.believed_moves(shaped, _MOVES_PER_BLOCK)
+        here = inputs.device is PROCESSOR
+        moves = inputs.believed_moves(shaped.cpu() if here else shaped, _MOVES_PER_BLOCK)
     # Padding is scored as a move of the last position, and then lands in a spare row of logits.
-    owners = np.minimum(moves.rows, len(inputs) - 1)
+    owners = moves.rows.clip(None, len(inputs) - 1)
     cells = moves.rows * inputs.game.action_count + moves.actions
     arrays = (inputs.observation, moves.features, owners, cells, beliefs)
-    return Encoded(*(torch.from_numpy(array).to(device) for array in arrays))
+    return Encoded(*(torch.as_tensor(array, device=device) for array in arrays))
 
 
 def gather_evidence(inputs: Inputs, device: torch.device) -> Evidence:
     clues = inputs.clues(_MOVES_PER_BLOCK)
     owners = clues.rows * (inputs.game.players - 1) + clues.opponents
     prior = inputs.prior.reshape(len(inputs), -1)
-    # Torch's own `logit` is very slow on zeros.
+    arrays = (inputs.observation, _log_odds(prior), inputs.remembers_cards, clues.features, owners)
+    return Evidence(*(torch.as_tensor(array, device=device) for array in arrays))
+
+
+def _log_odds(chances: Any) -> Any:
+    if isinstance(chances, torch.Tensor):
+        return chances.logit()
+    # On a processor, torch's own is very slow on zeros.
     with np.errstate(divide="ignore"):
-        log_odds = np.log(prior / (1 - prior))
-    arrays = (inputs.observation, log_odds, inputs.remembers_cards, clues.features, owners)
-    return Evidence(*(torch.from_numpy(array).to(device) for array in arrays))
+        return np.log(chances / (1 - chances))
 
 
-def selection(columns: Ints) -> slice | list[int]:
-    """Columns as an index, which copies nothing if they are the first ones."""
-    first_ones = np.array_equal(columns, np.arange(len(columns)))
-    return slice(len(columns)) if first_ones else columns.tolist()
+class Columns(nn.Module):
+    """Picks columns, and copies nothing if they are the first ones."""
+
+    _index: torch.Tensor
+
+    def __init__(self, columns: Ints) -> None:
+        super().__init__()
+        self._first_ones = np.array_equal(columns, np.arange(len(columns)))
+        self.register_buffer("_index", torch.tensor(columns, dtype=torch.int64), persistent=False)
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        return values[:, slice(len(self._index)) if self._first_ones else self._index]

@@ -42,12 +42,22 @@ class MuonAdam(torch.optim.Optimizer):
             (self._matrices if wide else rest).append(parameter)
         super().__init__(self._matrices + rest, {"lr": lr})
         self._precision = torch.bfloat16 if bfloat16 else torch.float32
-        self._adam = torch.optim.Adam(rest, eps=1e-6, fused=True)
+        # As tensors, the rates can change under a CUDA graph that has recorded a step.
+        self._rate, self._adam_rate = rest[0].new_zeros(()), rest[0].new_zeros(())
+        self._adam = torch.optim.Adam(
+            rest, self._adam_rate, eps=1e-6, fused=True, capturable=self._rate.is_cuda
+        )
         self._adam.state = self.state
+        self.adopt_rate()
+
+    def adopt_rate(self) -> None:
+        """Use the rate that `param_groups` now holds."""
+        self._rate.fill_(self.param_groups[0]["lr"])
+        self._adam_rate.copy_(_ADAM_SHARE_OF_RATE * self._rate)
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        rate = self.param_groups[0]["lr"]
+        kept = 1 - self._rate * _WEIGHT_DECAY
         for weights in self._matrices:
             assert weights.grad is not None
             state = self.state[weights]
@@ -56,7 +66,6 @@ class MuonAdam(torch.optim.Optimizer):
             average = state["momentum_buffer"].lerp_(weights.grad, 1 - _MOMENTUM)
             direction = orthogonalised(weights.grad.lerp(average, _MOMENTUM).to(self._precision))
             # This gives a step about the size of Adam's, whatever the shape.
-            length = rate * (0.2 * max(weights.shape) ** 0.5)
-            weights.mul_(1 - rate * _WEIGHT_DECAY).add_(direction, alpha=-length)
-        self._adam.param_groups[0]["lr"] = _ADAM_SHARE_OF_RATE * rate
+            length = 0.2 * max(weights.shape) ** 0.5
+            weights.mul_(kept).addcmul_(direction, self._rate, value=-length)
         self._adam.step()

@@ -49,9 +49,10 @@ class SelfPlayVecEnv(SeatedVecEnv):
         """A copy of the rows as the learner is to see them."""
         copies = self.batch.take()
         if blurred:
-            played = np.arange(0, self.num_envs, _ROWS_PER_PLAYED)
-            top_card = np.arange(_ROWS_PER_TOP_CARD - 1, self.num_envs, _ROWS_PER_TOP_CARD)
-            reading_of(self.game).forget(self.game.constants, copies.states, played, top_card)
+            copies.device.run(
+                reading_of(self.game).forget, copies.size,
+                self.game.constants, copies.states, _ROWS_PER_PLAYED, _ROWS_PER_TOP_CARD,
+            )  # fmt: skip
         return copies
 
     def advance(self, actions: Actions) -> tuple[Floats, Flags]:

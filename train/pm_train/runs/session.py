@@ -3,6 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
 
 import filelock
 import torch
@@ -11,11 +12,19 @@ from rich.console import Console
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 from stable_baselines3.common.type_aliases import MaybeCallback
 
-from pm_agents import Bot, load
+from pm_agents import Bot
 from pm_agents.network import Architecture, Network
 from pm_env import InputError
 from pm_env.core import generators
 from pm_train.config import Config
+from pm_train.device import (
+    DevicePPO,
+    DeviceSelfPlay,
+    TorchDevice,
+    check_device,
+    plays_in_a_graph,
+    within_memory,
+)
 from pm_train.ppo import SelfPlayPPO, SelfPlayVecEnv
 from pm_train.runs import checkpoint
 from pm_train.runs.logs import tensorboard_logger
@@ -36,8 +45,14 @@ def run_session(
     progress_bar: bool,
     callback: MaybeCallback,
 ) -> None:
-    _check_device(config.device)
-    with _holding(run), _torch_threads(config.threads), torch.random.fork_rng(devices=[]):
+    check_device(config.device)
+    device = _device_of_games(config, opponents)
+    with (
+        _holding(run),
+        _torch_threads(config.threads),
+        torch.random.fork_rng(devices=[]),
+        within_memory("start a run with a lower envs, rollout_steps or minibatch"),
+    ):
         run.remove_drafts()
         if not resume:
             run.clear()
@@ -45,9 +60,13 @@ def run_session(
         progress, arrays = run.read_checkpoint() if run.checkpoint.exists() else (Progress(), {})
         torch.manual_seed(int(generators(config.seed, "torch", 1, progress.steps)[0, 0]))
 
-        env = SelfPlayVecEnv(config.make_game(), config, opponents)
-        model = SelfPlayPPO(env, config, architecture)
-        env.steps_before = model.num_timesteps = progress.steps
+        game = config.make_game()
+        model = (
+            DevicePPO(DeviceSelfPlay(game, config, opponents, device), config, architecture)
+            if device
+            else SelfPlayPPO(SelfPlayVecEnv(game, config, opponents), config, architecture)
+        )
+        model.self_play.steps_before = model.num_timesteps = progress.steps
         if arrays:
             try:
                 checkpoint.restore(model, arrays)
@@ -55,7 +74,7 @@ def run_session(
                 raise run.damaged() from None
         elif start:
             model.policy.start_from(start)
-        _warm_up(model)
+        model.warm_up()
 
         with tensorboard_logger(run.tensorboard) as logger, _watcher(progress_bar) as watch:
             model.set_logger(logger)
@@ -82,22 +101,26 @@ def _listed(callback: MaybeCallback) -> list[BaseCallback]:
     return [each if isinstance(each, BaseCallback) else ConvertCallback(each) for each in given]
 
 
-def _warm_up(model: SelfPlayPPO) -> None:
-    """Load or compile the kernels now, so that a budget in minutes is spent on learning."""
-    model.self_play.reset()
-    batch = model.self_play.batch.take([0, 1])
-    with torch.no_grad():
-        model.policy(batch)
-    for bot in (model.bot(), load("greedy")):
-        bot.actions(batch)
-
-
-def _check_device(name: str) -> None:
-    try:
-        torch.ones(1, device=name).item()
-    except Exception as error:  # Each kind of missing device fails in its own way.
-        reason = str(error).splitlines()[0][:120]
-        raise InputError(f"device: torch cannot use {name!r} ({reason}); try cpu") from None
+def _device_of_games(config: Config, opponents: Sequence[Bot]) -> TorchDevice | None:
+    """None keeps the games on the processor, and copies their encodings to torch's device."""
+    if not (config.on_gpu if config.games_on_device is None else config.games_on_device):
+        return None
+    game, hindrances = config.make_game(), []
+    if config.device not in ("cpu", "cuda", "cuda:0"):
+        hindrances.append("they can move only to cuda; choose a GPU with CUDA_VISIBLE_DEVICES")
+    if config.on_gpu and find_spec("numba_cuda") is None:
+        hindrances.append('they need the cuda extra: pip install ".[cuda]"')
+    hindrances += [
+        f"{bot.name} plays only there" for bot in opponents if not plays_in_a_graph(bot, game)
+    ]
+    if not hindrances:
+        return TorchDevice(config.device)
+    if config.games_on_device:
+        raise InputError(
+            f"games_on_device: the games must stay on the processor, as {hindrances[0]}"
+        )
+    print(f"The games stay on the processor, which is slower, as {hindrances[0]}", file=sys.stderr)
+    return None
 
 
 @contextlib.contextmanager

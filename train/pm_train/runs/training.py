@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # What a resumed run may change.
 _RESUMABLE = {"minutes", "steps", "device", "threads", "bfloat16", "checkpoint_seconds"}
+_RESUMABLE |= {"games_on_device", "cuda_graphs"}
 
 
 def train(

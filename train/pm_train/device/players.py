@@ -1,0 +1,82 @@
+"""Bots as they play a batch of tensors."""
+
+import copy
+from typing import Any
+
+import torch
+
+from pm_agents import Bot
+from pm_agents.bots import Baseline, UserPolicy
+from pm_agents.network import Network
+from pm_agents.policies import Answer, Evaluator
+from pm_env import Batch, Inputs
+from pm_env.core import Game
+from pm_env.envs import Player
+from pm_env.jit import Actions, Generators, Rows
+from pm_train.device.tensors import TorchDevice
+from pm_train.ppo import Actor
+
+
+class NetworkPlayer(Player):
+    """One of our networks. It waits for nothing, so a CUDA graph can record it."""
+
+    def __init__(
+        self, network: Network, seen: Game, temperature: float, device: TorchDevice
+    ) -> None:
+        # Making layers draws on torch's generator, which is the user's.
+        with torch.random.fork_rng(devices=[]):
+            self.actor = Actor(network.game, network.architecture).to(device.where)
+        self.actor.load_network(network)
+        self._seen, self._temperature = seen, temperature
+
+    def choose(self, batch: Batch, rows: Rows, rngs: Generators) -> Actions:
+        inputs = batch.inputs(rows, game=self._seen)
+        logits: Any = self.actor.logits(inputs)
+        answer = Answer(rows, inputs.action_lists, logits, batch.device)
+        return answer.actions(rngs, self._temperature)
+
+
+class _ModulePlayer(Evaluator, Player):
+    """A user's torch module, whose every answer is checked."""
+
+    def __init__(
+        self, given: Evaluator, policy: UserPolicy, temperature: float, device: TorchDevice
+    ) -> None:
+        self._temperature, self._device = temperature, device
+        held = [*policy.module.parameters(), *policy.module.buffers()]
+        if any(tensor.device.type != device.where.type for tensor in held):
+            # The user's own stays where it is.
+            policy = UserPolicy(copy.deepcopy(policy.function))
+            policy.module.to(device.where)
+        super().__init__(given.name, policy, given.game)
+
+    def choose(self, batch: Batch, rows: Rows, rngs: Generators) -> Actions:
+        return self.ask(batch, rows).actions(rngs, self._temperature)
+
+    def _as_floats(self, given: Any) -> Any:
+        floats = given.detach().float() if torch.is_tensor(given) else super()._as_floats(given)
+        return None if floats is None else self._device.put(floats)
+
+    def _first_nan(self, logits: Any, inputs: Inputs) -> tuple[int, int]:
+        found = (logits.isnan() & inputs.action_mask).nonzero()
+        return tuple(found[0].tolist()) if len(found) else (-1, -1)
+
+
+def plays_in_a_graph(bot: Bot, game: Game) -> bool:
+    return _is_one_kernel(bot) or bool(bot.network(game) and bot.evaluator(game))
+
+
+def player_on(device: TorchDevice, bot: Bot, game: Game) -> Player | None:
+    """None if the bot plays only on the processor."""
+    evaluator = bot.evaluator(game)
+    if evaluator is None:
+        return bot if _is_one_kernel(bot) else None
+    if isinstance(policy := evaluator.policy, Network):
+        return NetworkPlayer(policy, evaluator.game, bot.temperature, device)
+    if isinstance(policy, UserPolicy) and policy.takes_tensors:
+        return _ModulePlayer(evaluator, policy, bot.temperature, device)
+    return None
+
+
+def _is_one_kernel(bot: Bot) -> bool:
+    return isinstance(bot, Baseline) and bot.name != "rollout"

@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 RUN := runs/$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: bot test quick generated lint cluster ecosystem installed
+.PHONY: bot test quick generated lint cluster ecosystem gpu installed
 
 bot: $(VENV)/train.stamp
 	$(BIN)/pm-env train --minutes 1 --out $(RUN)
@@ -34,6 +34,13 @@ ecosystem: $(VENV)-ecosystem/stamp
 
 cluster: $(VENV)/dev.stamp
 	$(BIN)/python -m pytest tests/cluster
+
+# JAX would take most of the GPU's memory at its start, and leave torch too little.
+gpu: export XLA_PYTHON_CLIENT_PREALLOCATE = false
+gpu: $(VENV)/dev.stamp
+	$(INSTALL) -r benchmarks/requirements.txt "jax[cuda13]"
+	$(BIN)/python -m pytest tests/gpu
+	$(BIN)/python benchmarks/gpu.py
 
 installed: $(VENV)/dev.stamp
 	$(BIN)/python -m pytest tests/installed

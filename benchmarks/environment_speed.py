@@ -53,7 +53,7 @@ def batch(game: str, players: int) -> Stepper:
     return step
 
 
-def pgx_batch() -> Stepper:
+def pgx_batch(size: int = SIZE) -> Stepper:
     """One compiled call a step, which also draws the actions and restarts finished games."""
     from pgx.experimental import act_randomly, auto_reset
 
@@ -64,17 +64,17 @@ def pgx_batch() -> Stepper:
     def advance(state: Any, key: Any) -> tuple[Any, Any]:
         key, for_actions, for_resets = jax.random.split(key, 3)
         actions = act_randomly(for_actions, state.legal_action_mask)
-        return step_all(state, actions, jax.random.split(for_resets, SIZE)), key
+        return step_all(state, actions, jax.random.split(for_resets, size)), key
 
     key = jax.random.PRNGKey(0)
-    carried = (jax.jit(jax.vmap(env.init))(jax.random.split(key, SIZE)), key)
+    carried = (jax.jit(jax.vmap(env.init))(jax.random.split(key, size)), key)
 
     def steps() -> int:
         nonlocal carried
         for _ in range(50):
             carried = advance(*carried)
         jax.block_until_ready(carried)
-        return 50 * SIZE
+        return 50 * size
 
     return steps
 

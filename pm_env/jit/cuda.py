@@ -4,6 +4,7 @@ A function is copied, with each function and module that it names replaced by a 
 by a twin where the processor's way does not suit a GPU.
 """
 
+import dis
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -73,15 +74,15 @@ def _translated(value: Any) -> Any:
     return _device_function(value.py_func) if is_jitted(value) else value
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _globals_in(code: CodeType) -> Iterator[str]:
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from _globals_in(constant)
 
 
 def _copied(function: Any) -> FunctionType:
-    names = {"__name__", "__builtins__", *_names_in(function.__code__)}
+    names = {"__name__", "__builtins__", *_globals_in(function.__code__)}
     scope = {name: _translated(v) for name, v in function.__globals__.items() if name in names}
     cells = tuple(CellType(_translated(cell.cell_contents)) for cell in function.__closure__ or ())
     return FunctionType(function.__code__, scope, closure=cells)

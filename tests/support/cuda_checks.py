@@ -6,16 +6,17 @@ Numba's simulator, where they are plain Python with a thread for each row.
 
 import os
 import sys
+import warnings
 from importlib import import_module
 from types import SimpleNamespace
 
 if sys.argv[1] == "simulate":
     os.environ["NUMBA_ENABLE_CUDASIM"] = "1"
 
-import device_checks as checks
 import numpy as np
 from numba import cuda
 
+import device_checks as checks
 from pm_env.jit import cuda as back_end
 
 H100 = (9, 0)
@@ -44,9 +45,11 @@ def ptx():
     exercise(device := Recorder(), [checks.SETTINGS[0], checks.SETTINGS[-1]], size=3, steps=1)
     device.run(back_end._fill, 2, np.zeros((1, 2), bool), 0, 1)
     for kernel, types in started:
-        code, _ = cuda.compile_ptx(back_end.gpu_kernel(kernel).py_func, types, cc=H100, device=False, abi="numba")
+        code, _ = cuda.compile_ptx(
+            back_end.gpu_kernel(kernel).py_func, types, cc=H100, device=False, abi="numba"
+        )
         assert ".entry" in code
-        print(kernel.__name__, flush=True)
+        print(kernel.py_func.__code__.co_filename, kernel.__name__)
 
 
 class Compiled:
@@ -76,6 +79,10 @@ class Compiled:
 
 def simulate():
     import_module("numba.cuda.simulator.kernel").FakeWithinKernelCUDAArray = Compiled
+    warnings.filterwarnings("ignore", "overflow")  # Generators wrap around.
+    # The simulator's own sees only 32 bits.
+    simulated = import_module("numba.cuda.simulator.kernelapi").FakeCUDAModule
+    simulated.ffs = lambda _, bits: (int(bits) & -int(bits)).bit_length()
     # The simulator starts a Python thread for each of a block's, in use or not.
     back_end.THREADS_PER_BLOCK = 1
     exercise(back_end.Cuda(), [checks.SETTINGS[0], checks.SETTINGS[-1]], size=3, steps=5)

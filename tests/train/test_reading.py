@@ -10,6 +10,7 @@ import pm_train
 from bot_tools import assert_gives_its_recorded_moves, positions
 from pm_agents.network import BotFile
 from pm_env import Batch
+from pm_env.core import reading_of
 from pm_train import Config
 from pm_train.ppo.policy import MoveScoringPolicy
 
@@ -84,6 +85,32 @@ def test_parts_that_do_not_fit_are_named(change, message):
     network = random_policy().to_network()
     with pytest.raises(pm_env.InputError, match=message):
         network.architecture.model_copy(update=change).fitted(network.game)
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_training_shows_what_a_view_with_only_the_top_card_does(players):
+    game = pm_env.make_game(players=players)
+    whole = Batch.holding(game, positions(game, 60))
+    blurred, given = whole.take(), whole.take([0])
+    reading_of(game).forget(game.constants, blurred.states, len(whole.states), 1)
+    ours = blurred.inputs()
+    for row in range(1, 60):
+        view = whole.view(row)
+        top_card = [None, *view.pop("played")][-1]
+        given.reset(view=view | {"top_card": top_card})
+        for name in ("observation", "move_features", "prior", "remembers_cards"):
+            assert np.array_equal(getattr(ours, name)[row], getattr(given.inputs(), name)[0]), name
+
+
+@pytest.mark.parametrize(("keys", "kept"), [({}, True), ({"critic": [16]}, False)])
+def test_a_start_keeps_the_bots_critic_if_it_fits(keys, kept):
+    start, policy = random_policy().to_network(), random_policy(**keys)
+    for weight in policy.parameters():
+        weight.data.zero_()
+    policy.start_from(start)
+    tensors = policy.to_network().tensors
+    assert np.array_equal(tensors["scorer.0.weight"], start.tensors["scorer.0.weight"])
+    assert np.array_equal(tensors["critic.0.weight"], start.tensors["critic.0.weight"]) == kept
 
 
 @pytest.mark.slow

@@ -7,8 +7,6 @@ the match: ten points matter little when far ahead, and a great deal when level 
 import math
 from typing import Annotated, NamedTuple
 
-import numpy as np
-
 from pm_agents.search.tuning import WIN_SCALE
 from pm_env import Batch
 from pm_env.core import MatchState, States, win_share
@@ -54,20 +52,28 @@ def utility(
 
 @kernel
 def _rate(
-    states: States, points: Points, ended: Flags, spread: float, win_weight: float, out: Floats
+    states: States,
+    points: Points,
+    ended: Flags,
+    spread: float,
+    win_weight: float,
+    chances: Floats,
+    margins: Floats,
+    blends: Floats,
 ) -> None:
     for row in each(len(states)):
         state, scores = states[row], points[row]
         for seat in range(len(scores)):
-            out[0, row, seat] = match_chance(state, scores, ended[row], spread, seat)
-            out[1, row, seat] = margin(scores, seat)
-            out[2, row, seat] = utility(state, scores, ended[row], spread, win_weight, seat)
+            chances[row, seat] = match_chance(state, scores, ended[row], spread, seat)
+            margins[row, seat] = margin(scores, seat)
+            blends[row, seat] = utility(state, scores, ended[row], spread, win_weight, seat)
 
 
-def _rated(batch: Batch, win_weight: float) -> Floats:
+def _rated(batch: Batch, win_weight: float) -> tuple[Floats, Floats, Floats]:
     device, size, spread = batch.device, batch.size, float(batch.game.score_spread)
-    out: Floats = device.empty((3, size, batch.game.players), np.float64)
-    device.run(_rate, size, batch.states, batch.scores(), batch.finished, spread, win_weight, out)
+    chances, margins, blends = (device.empty((size, batch.game.players), float) for _ in range(3))
+    out = chances, margins, blends
+    device.run(_rate, size, batch.states, batch.scores(), batch.finished, spread, win_weight, *out)
     return out
 
 
@@ -77,5 +83,4 @@ def standings(batch: Batch) -> Standings:
 
 def utilities(batch: Batch, win_weight: float) -> Floats:
     """Each seat's `utility`, as (rows, players)."""
-    blends: Floats = _rated(batch, float(win_weight))[2]
-    return blends
+    return _rated(batch, float(win_weight))[2]

@@ -100,7 +100,7 @@ def describe_moves(rules: PackedRules, state: State, actions: ActionList, out: V
         row[at.finishes] = finishes
         row[at.standing] = squash(standing + gain, 50)
         if finishes or moves_left(rules, state) == 1:
-            row[at.final_standing] = np.sign(standing + gain) * (state.games_left == 0)
+            row[at.final_standing] = max(-1, min(standing + gain, 1)) * (state.games_left == 0)
             continue
 
         home, forward = home_and_forward(rules, state.pieces[follower], rules.values[kind])

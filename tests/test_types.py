@@ -49,6 +49,9 @@ MISTAKES = {
 def test_each_mistake_fails_the_type_check(tmp_path):
     for folder in ("pm_env", "agents"):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("weights"))
+    # What `make lint` has learned of the libraries saves most of the time.
+    if (ROOT / ".mypy_cache").exists():
+        shutil.copytree(ROOT / ".mypy_cache", tmp_path / ".mypy_cache")
     for name, (right, wrong, _) in MISTAKES.items():
         source = (tmp_path / name).read_text(encoding="utf-8")
         assert right in source, name

@@ -63,7 +63,7 @@ class Kernels:
 
         @kernel
         def lengths(constants: Constants, states: States, moves: Counts, at_limit: Flags) -> None:
-            for row in each(len(states)):
+            for row in range(len(states)):
                 moves[row] = engine.moves_made(constants[0], states[row])
                 at_limit[row] = engine.reached_limit(constants[0], states[row])
 

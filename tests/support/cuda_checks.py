@@ -17,6 +17,7 @@ import numpy as np
 from numba import cuda
 
 import device_checks as checks
+from pm_env.envs import Capacity
 from pm_env.jit import cuda as back_end
 
 H100 = (9, 0)
@@ -43,6 +44,7 @@ def ptx():
             kernel(*arguments)
 
     exercise(device := Recorder(), [checks.SETTINGS[0], checks.SETTINGS[-1]], size=3, steps=1)
+    Capacity(device, 1).length(np.arange(3))
     device.run(back_end._fill, 2, np.zeros((1, 2), bool), 0, 1)
     for kernel, types in started:
         code, _ = cuda.compile_ptx(

@@ -38,6 +38,7 @@ cluster: $(VENV)/dev.stamp
 # JAX would take most of the GPU's memory at its start, and leave torch too little.
 gpu: export XLA_PYTHON_CLIENT_PREALLOCATE = false
 gpu: $(VENV)/dev.stamp
+	@$(BIN)/python -c 'import sys, torch; torch.cuda.is_available() or sys.exit("make gpu needs a GPU, and a CUDA build of torch in $(VENV)")'
 	$(INSTALL) -r benchmarks/requirements.txt "jax[cuda13]"
 	$(BIN)/python -m pytest tests/gpu
 	$(BIN)/python benchmarks/gpu.py

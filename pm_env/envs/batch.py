@@ -158,7 +158,7 @@ class Batch(Matches):
 
     def redeal(self, rows: ArrayLike | None = None, seed: int | None = None) -> None:
         """Deal afresh all that each mover cannot see, and the games to come. Copies then differ."""
-        picked, game = self.rows(rows), self.game
+        picked, game = self.rows(rows, distinct=True), self.game
         with self._lock:
             picked = picked[~self._finished[picked]]
             seed = self._next_seed() if seed is None else seed

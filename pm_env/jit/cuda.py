@@ -90,12 +90,13 @@ def _copied(function: Any) -> FunctionType:
 
 @cache
 def _device_function(function: Callable[..., Any]) -> Any:
-    return cuda.jit(_copied(function), device=True)
+    return cuda.jit(_copied(function), device=True, lto=False)
 
 
 @cache
 def gpu_kernel(original: Any) -> Any:
-    return cuda.jit(_copied(original.py_func))
+    # Without link-time optimisation a launch goes by way of PTX, as the tests do.
+    return cuda.jit(_copied(original.py_func), lto=False)
 
 
 # By the identity of a NumPy array, which is kept so that no other takes that identity.
@@ -146,10 +147,11 @@ class CudaArray:
         self.memory, self._dropped, self._owner = memory, dropped, owner
         self.shape: Shape = tuple(memory.shape)
         self.dtype: np.dtype[Any] = memory.dtype
+        self._on_other_streams = False
 
     def __del__(self) -> None:
         if self._dropped is not None:
-            self._dropped.append(self.memory)
+            self._dropped.append((self.memory, self._on_other_streams))
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -168,11 +170,18 @@ class CudaArray:
     def __dlpack_device__(self) -> Any:
         return self._view().__dlpack_device__()
 
-    def __dlpack__(self, *, stream: int | None = None, **options: Any) -> Any:
+    def __dlpack__(self, *, stream: int | None = None, max_version: Any = None) -> Any:
         # We work on CUDA's default stream, which DLPack calls 1. Any other must wait for it.
         if stream not in (None, 1, -1):
             cuda.default_stream().synchronize()
-        return self._view().__dlpack__(**options)
+            self.share_with_streams()
+        return self._view().__dlpack__(max_version=max_version)
+
+    def share_with_streams(self) -> None:
+        """Note that work on another stream may read this memory after the array is dropped."""
+        self._on_other_streams = True
+        if self._owner is not None:
+            self._owner.share_with_streams()
 
     def _view(self) -> Any:
         from cuda.core.utils import StridedMemoryView
@@ -202,9 +211,12 @@ class Cuda:
     def empty(self, shape: Shape, dtype: DTypeLike) -> CudaArray:
         dropped = _dropped(shape, np.dtype(dtype))
         try:
-            return CudaArray(dropped.pop(), dropped)
+            memory, may_be_in_use = dropped.pop()
         except IndexError:
-            return CudaArray(self._allocate(shape, np.dtype(dtype)), dropped)
+            memory, may_be_in_use = self._allocate(shape, np.dtype(dtype)), False
+        if may_be_in_use:
+            cuda.synchronize()
+        return CudaArray(memory, dropped)
 
     def full(self, shape: Shape, value: int, dtype: DTypeLike) -> Any:
         out: Any = self.empty(shape, dtype)
@@ -220,6 +232,9 @@ class Cuda:
         if isinstance(array, CudaArray):
             return array
         if hasattr(array, "__cuda_array_interface__"):
+            if hasattr(array, "__dlpack__"):
+                # This has our stream wait for the array's. JAX's and torch's interface does not.
+                array.__dlpack__(stream=1)
             shared = cuda.as_cuda_array(array)
             if shared.is_c_contiguous():
                 return CudaArray(shared)

@@ -73,6 +73,13 @@ def test_any_bot_answers_a_devices_batch(name):
     assert ours.tolist() == theirs.tolist()
 
 
+def test_a_row_cannot_be_redealt_twice_at_once():
+    for batch in pair(DEVICE, 4):
+        batch.reset()
+        with pytest.raises(InputError, match="rows"):
+            batch.redeal([3, 3])
+
+
 def test_an_unknown_device_is_refused():
     with pytest.raises(InputError, match="device: give cpu or cuda"):
         make_batch(device="gpu")

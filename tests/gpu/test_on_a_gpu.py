@@ -38,6 +38,8 @@ def test_torch_shares_the_arrays_and_gives_actions_back():
         theirs = there.step(torch.from_dlpack(theirs.action_mask).int().argmax(dim=1))
     np.testing.assert_allclose(np.asarray(theirs.observation), ours.observation, atol=1e-6)
     np.testing.assert_allclose(kept.cpu(), first, atol=1e-6)
+    copied = torch.from_dlpack(theirs.observation, device="cuda:0", copy=True)
+    assert copied.data_ptr() != torch.from_dlpack(theirs.observation).data_ptr()
 
 
 def test_jax_shares_the_arrays_and_gives_actions_back():

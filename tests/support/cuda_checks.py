@@ -82,6 +82,7 @@ class Compiled:
 def simulate():
     import_module("numba.cuda.simulator.kernel").FakeWithinKernelCUDAArray = Compiled
     warnings.filterwarnings("ignore", "overflow")  # Generators wrap around.
+    cuda.jit = lambda function, lto, jit=cuda.jit, **options: jit(function, **options)
     # The simulator's own sees only 32 bits.
     simulated = import_module("numba.cuda.simulator.kernelapi").FakeCUDAModule
     simulated.ffs = lambda _, bits: (int(bits) & -int(bits)).bit_length()

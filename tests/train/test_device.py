@@ -31,6 +31,7 @@ def model_of(config):
 @pytest.mark.parametrize("setting", [checks.SETTINGS[0], checks.SETTINGS[-1]], ids=str)
 def test_a_batch_of_tensors_plays_the_same_games(setting):
     checks.check_play(DEVICE, setting, size=20, steps=60, look_every=20)
+    checks.check_copies(DEVICE, setting, size=5)
     checks.check_players(DEVICE, setting, size=20)
 
 
@@ -154,6 +155,16 @@ def test_too_little_memory_is_one_line(tmp_path, monkeypatch):
     monkeypatch.setattr(TorchDevice, "empty", refuse)
     with pytest.raises(InputError, match=r"^device: the GPU ran out of memory; .* lower envs.*$"):
         train(SMALL, tmp_path)
+
+
+def test_too_little_memory_on_resuming_does_not_blame_the_checkpoint(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise torch.OutOfMemoryError
+
+    train(SMALL, tmp_path)
+    monkeypatch.setattr("pm_train.runs.checkpoint.restore", refuse)
+    with pytest.raises(InputError, match="the GPU ran out of memory"):
+        train(Config(steps=8192), tmp_path, resume=True)
 
 
 def test_an_opponent_that_needs_the_processor_is_named(tmp_path):

@@ -1,5 +1,6 @@
 """Recording work as a CUDA graph, which is then started by one call in place of thousands."""
 
+import gc
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
@@ -28,6 +29,8 @@ class Replayed(Generic[Result]):
         if self._calls <= _PLAIN_CALLS:
             return self._aside()
         if self._recorded is None:
+            # Freeing an earlier run's graphs in mid-recording would spoil it.
+            gc.collect()
             graph = torch.cuda.CUDAGraph()
             with torch.cuda.graph(graph):
                 self._recorded = graph, self._work()

@@ -54,6 +54,9 @@ class TorchDevice:
         self.where = torch.device(name)
         self._gpu = gpu_back_end() if self.where.type == "cuda" else None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TorchDevice, (str(self.where),)
+
     def empty(self, shape: Shape, dtype: DTypeLike) -> Any:
         if (dtype := np.dtype(dtype)).names:
             return _Records(self.empty((*shape, dtype.itemsize), np.uint8), dtype)

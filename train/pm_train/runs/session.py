@@ -70,6 +70,8 @@ def run_session(
         if arrays:
             try:
                 checkpoint.restore(model, arrays)
+            except torch.OutOfMemoryError:
+                raise
             except (KeyError, RuntimeError, ValueError):
                 raise run.damaged() from None
         elif start:

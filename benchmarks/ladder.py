@@ -30,11 +30,13 @@ RUNGS = [
     ("standard", 3, "classic", "rollout", 360),
     ("standard", 4, "classic", "rollout", 270),
     ("standard", 2, "master", "classic", 260),
+    ("standard", 2, "master@18000", "classic", 330),
     ("standard", 2, "master", "champion", 130),
     *[("factors", n, "champion", "greedy", 1000) for n in range(2, 7)],
     *[("neighbours", n, "champion", "greedy", 10_000) for n in range(2, 7)],
     *[("factors", 4, level, "greedy", 1000) for level in ("easy", "medium")],
     ("neighbours", 2, "champion", "rollout", 1000),
+    ("neighbours", 2, "master", "rollout", 600),
 ]
 
 

@@ -10,7 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import pm_agents
-from pm_agents.arena.results import strength_of
+from pm_agents.arena.statistics.results import strength_of
 from pm_agents.bots.champions import champion_path
 from pm_agents.network.botfile import BotFile
 from pm_env.registry import make_game

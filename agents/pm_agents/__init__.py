@@ -5,7 +5,7 @@ The names in `__all__` are public. Modules and their contents are not.
 
 from typing import TYPE_CHECKING
 
-from pm_agents.arena import Evaluation, UnfinishedError, evaluate, ray_session
+from pm_agents.arena import Evaluation, UnfinishedError, evaluate, profile, ray_session
 from pm_agents.bots import NAMES, Bot, from_policy, load
 from pm_agents.network import save_perceptron
 
@@ -19,6 +19,7 @@ __all__ = [
     "from_policy",
     "load",
     "load_dataset",
+    "profile",
     "ray_session",
     "record",
     "save_perceptron",

@@ -13,6 +13,7 @@ from pm_app.commands.exploit import exploit
 from pm_app.commands.export import export
 from pm_app.commands.hint import hint
 from pm_app.commands.play import play
+from pm_app.commands.profile import profile
 from pm_app.commands.record import record
 from pm_app.commands.replay import replay
 from pm_app.commands.sweep import sweep
@@ -44,6 +45,7 @@ def _group() -> None:
 
 app.command()(train)
 app.command()(evaluate)
+app.command()(profile)
 app.command()(exploit)
 app.command()(export)
 app.command()(record)

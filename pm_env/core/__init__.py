@@ -13,6 +13,7 @@ from pm_env.core.chance import (
 )
 from pm_env.core.engine import Modules, modules_of
 from pm_env.core.game import Fields, Game, Setting
+from pm_env.core.habits import Habit, Habits
 from pm_env.core.kernels import NO_ACTION, kernels_of, per_game, read_movers
 from pm_env.core.layout import Field, Layout, squash
 from pm_env.core.notation import Display, Notation, listed
@@ -50,6 +51,8 @@ __all__ = [
     "Field",
     "Fields",
     "Game",
+    "Habit",
+    "Habits",
     "Layout",
     "MatchRules",
     "MatchState",

@@ -8,10 +8,12 @@ from typing import Any, ClassVar, NamedTuple, Self, cast
 import numpy as np
 
 from pm_env.core.engine import Modules
+from pm_env.core.habits import Habits
 from pm_env.core.layout import Field, Layout, Offsets
 from pm_env.core.notation import Display, Notation
-from pm_env.core.records import Constants, MatchRules
+from pm_env.core.records import Constants, MatchRules, States
 from pm_env.io import InputError, Json, Schema, bounded, brief
+from pm_env.jit import Actions, Masks
 
 
 class Fields(NamedTuple):
@@ -108,6 +110,10 @@ class Game(ABC):
     @classmethod
     @abstractmethod
     def setting_of(cls, view: Json) -> Setting: ...
+
+    @abstractmethod
+    def habits(self, states: States, actions: Actions, legal: Masks) -> Habits:
+        """What playing each state's action says of its player. It may read the hidden cards."""
 
     def changed(self, version: int | None = None, **rules: bool) -> Self:
         """The game at another version, or with rules switched. Both games take the same states."""

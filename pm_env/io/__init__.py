@@ -7,7 +7,9 @@ from pm_env.io.files import (
     MAX_DEPTH,
     MAX_TOML_BYTES,
     PathLike,
+    check_writable,
     decode,
+    drafted,
     parse_json,
     read_bytes,
     read_json,
@@ -15,6 +17,7 @@ from pm_env.io.files import (
     read_toml,
     write_atomic,
 )
+from pm_env.io.memory import require_memory
 from pm_env.io.schema import (
     Json,
     Schema,
@@ -45,9 +48,11 @@ __all__ = [
     "Whole",
     "bounded",
     "brief",
+    "check_writable",
     "choice",
     "count_lists",
     "decode",
+    "drafted",
     "one_line",
     "one_of",
     "parse_json",
@@ -59,6 +64,7 @@ __all__ = [
     "read_toml",
     "readable_up_to",
     "require",
+    "require_memory",
     "unknown",
     "whole_number",
     "write_atomic",

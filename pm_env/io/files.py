@@ -1,12 +1,16 @@
 """Reading JSON and TOML as people save them, within limits, and writing files atomically."""
 
 import codecs
+import contextlib
 import errno
 import json
 import os
 import re
 import secrets
+import tempfile
+import time
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -20,6 +24,8 @@ MAX_TOML_BYTES = 1 << 17
 MAX_DEPTH = 16
 # An empty list takes 3 bytes in a file, and 30 times that in memory.
 MAX_CONTAINERS = 300_000
+
+_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0)
 
 _STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?'
 _STRING_OR_BRACKET = re.compile(rf"{_STRING}|[\[\]{{}}]", re.DOTALL)
@@ -110,23 +116,59 @@ def read_toml(path: PathLike) -> dict[str, Any]:
     return data
 
 
-def write_atomic(path: PathLike, data: bytes | str) -> None:
-    """Write the whole file, or leave what was there untouched."""
+def check_writable(path: PathLike, *, folder: bool = False) -> None:
+    """Find out by trying whether a file could be written here, or files in a folder here."""
+    target = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
+    try:
+        if target.exists() and target.is_dir() != folder:
+            raise OSError(0, f"it is a {'file' if folder else 'folder'}")
+        nearest = next(each for each in (target, *target.parents) if each.exists())
+        nearest = nearest.parent if nearest == target and not folder else nearest
+        with tempfile.TemporaryDirectory(prefix=".", dir=nearest) as trial:
+            stand_in = Path(trial, target.relative_to(nearest), "file" * folder)
+            # Tried without its ".." steps, which would lead out of the trial.
+            stand_in = Path(*(part for part in stand_in.parts if part != ".."))
+            stand_in.parent.mkdir(parents=True, exist_ok=True)
+            stand_in.write_bytes(b"\n")
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot write {path}: {reason}; choose another name or place") from None
+
+
+@contextlib.contextmanager
+def drafted(path: PathLike) -> Iterator[Path]:
+    """A file to write, which takes the place of `path` only once it is whole."""
     target = Path(os.path.expanduser(path))  # noqa: PTH111
     if target.is_dir():
         raise IsADirectoryError(errno.EISDIR, "this is a folder; give a file's name", str(target))
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
+    # The name is cut, so that any name that the system allows leaves room for the rest.
+    draft = target.with_name(f".{target.name[:48]}.{secrets.token_hex(4)}.tmp")
     try:
-        with draft.open("xb") as file:
-            file.write(data.encode() if isinstance(data, str) else data)
-            file.flush()
+        yield draft
+        with draft.open("r+b") as file:
             os.fsync(file.fileno())
-        draft.replace(target)
+        _replace(draft, target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(target)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_atomic(path: PathLike, data: bytes | str) -> None:
+    """Write the whole file, or leave what was there untouched."""
+    with drafted(path) as draft:
+        draft.write_bytes(data.encode() if isinstance(data, str) else data)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    # Windows refuses while a reader or a virus scanner has the target open.
+    for pause in _PAUSES:
+        with contextlib.suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(pause)
+    draft.replace(target)
 
 
 def _require_content(text: str, source: object) -> None:

@@ -12,7 +12,7 @@ import pytest
 import pm_env
 from arena_tools import DRILL, write_bot
 from pm_agents import Evaluation, evaluate, load
-from pm_agents.arena.matches import play_rotated
+from pm_agents.arena.playing.matches import play_rotated
 from pm_agents.bots.baselines import Baseline
 from pm_env import InputError
 from pm_env.registry import make_game

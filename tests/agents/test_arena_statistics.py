@@ -7,12 +7,24 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pm_agents.arena.intervals import mean_interval, median_interval, share_interval
-from pm_agents.arena.matches import play_rotated
-from pm_agents.arena.ratings import ELO_PER_LOGIT, rate
+from pm_agents.arena.playing.matches import play_rotated
+from pm_agents.arena.statistics.intervals import (
+    Ratio,
+    difference,
+    mean_interval,
+    median_interval,
+    share_interval,
+)
+from pm_agents.arena.statistics.ratings import ELO_PER_LOGIT, Outcomes, rate
 from pm_agents.bots.catalogue import load
 from pm_env.core.rewards import win_shares
 from pm_env.registry import make_game
+
+
+def pairing(hero, foe, shares, players=2):
+    others = np.repeat((1 - shares[:, None]) / (players - 1), players - 1, axis=1)
+    lineup = (hero, *[foe] * (players - 1))
+    return Outcomes(lineup, np.arange(len(shares)), np.column_stack([shares, others]))
 
 
 def coverage(estimates, truth):
@@ -81,20 +93,56 @@ def test_rating_intervals_cover_the_true_ratings_when_pairings_share_their_luck(
     found = []
     for _ in range(400):
         luck = rng.normal(size=(deals, 1))
-        shares = {}
+        shares = []
         for hero, foe in pairs:
             chance = 1 / (1 + (players - 1) * math.exp(strengths[foe] - strengths[hero]))
             draws = 0.6 * luck + 0.8 * rng.normal(size=(deals, players))
             wins = draws < stats.norm.ppf(chance)
-            shares[hero, foe] = np.arange(deals), wins.mean(axis=1)
-        found.append(rate(shares, players, anchor=0))
+            shares.append(pairing(hero, foe, wins.mean(axis=1), players))
+        found.append(rate(shares, anchor=0))
     for bot in (1, 2):
         assert 0.92 <= coverage((r[bot] for r in found), ELO_PER_LOGIT * strengths[bot]) <= 0.98
 
 
 def test_a_clean_sweep_has_a_finite_rating_and_a_bot_with_no_link_has_none():
-    sweep = np.arange(50), np.ones(50)
-    ratings = rate({(0, 1): sweep, (2, 3): sweep}, 2, anchor=1)
+    ratings = rate([pairing(0, 1, np.ones(50)), pairing(2, 3, np.ones(50))], anchor=1)
     assert ratings[0].value == pytest.approx(ELO_PER_LOGIT * math.log(50.5 / 0.5))
     assert 0 < ratings[0].low < ratings[0].value - 400
     assert set(ratings) == {0, 1}
+
+
+def test_rating_intervals_cover_the_true_ratings_at_mixed_tables():
+    strengths, deals, rng = np.array([0.0, 0.4, 1.2]), 100, np.random.default_rng(0)
+    found = []
+    for _ in range(300):
+        outcomes = []
+        for lineup in ((0, 1, 2, 2), (0, 1, 0, 1)):
+            draws = strengths[[*lineup]] + rng.gumbel(size=(deals, 4, 4))
+            outcomes.append(Outcomes(lineup, np.arange(deals), win_shares(draws).mean(axis=1)))
+        found.append(rate(outcomes, anchor=0))
+    for bot in (1, 2):
+        assert 0.92 <= coverage((r[bot] for r in found), ELO_PER_LOGIT * strengths[bot]) <= 0.99
+
+
+def test_a_mean_over_occasions_allows_for_deals_that_are_all_alike():
+    rng, ratios = np.random.default_rng(0), []
+    for _ in range(800):
+        counts = rng.integers(0, 20, 60)
+        ratios.append(Ratio(rng.binomial(counts, rng.beta(1, 3, 60)), counts))
+    assert 0.92 <= coverage((each.interval() for each in ratios), 0.25) <= 0.975
+    assert 0.92 <= coverage((each.interval(is_share=True) for each in ratios), 0.25) <= 0.985
+    assert (
+        0.92
+        <= coverage((difference([pair]) for pair in zip(ratios[::2], ratios[1::2], strict=True)), 0)
+        <= 0.98
+    )
+    never = Ratio(np.zeros(30), np.full(30, 10)).interval(is_share=True)
+    assert never.value == 0 < never.high and Ratio(np.zeros(3), np.zeros(3)).interval() is None
+
+
+def test_a_difference_within_groups_is_not_fooled_by_their_sizes():
+    def ratio(share, count):
+        return Ratio(np.full(10, share * count), np.full(10, count))
+
+    found = difference([(ratio(0.9, 90), ratio(0.9, 10)), (ratio(0.1, 10), ratio(0.1, 90))])
+    assert found.value == pytest.approx(0)

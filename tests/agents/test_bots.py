@@ -20,7 +20,7 @@ from bot_tools import (
     masks,
     positions,
 )
-from pm_agents.arena.matches import play_rotated
+from pm_agents.arena.playing.matches import play_rotated
 from pm_agents.network.botfile import BotFile
 from pm_agents.network.inference import Network
 from pm_env.core import states

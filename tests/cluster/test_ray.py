@@ -11,7 +11,7 @@ import pytest
 
 from arena_tools import DRILL, write_bot, write_module
 from pm_agents import Evaluation, UnfinishedError, evaluate
-from pm_agents.arena.cluster import private_nodes
+from pm_agents.arena.playing.cluster import private_nodes
 from pm_agents.bots.user_policy import from_policy
 from pm_agents.network.botfile import BotFile
 from pm_env import InputError

@@ -258,12 +258,13 @@ def test_kills_and_a_full_disk_lose_only_the_work_since_the_last_checkpoint(tmp_
 
 @pytest.mark.slow
 def test_exploit_finds_the_holes_in_greedy(command):
-    flags = ["--steps", 60_000, "--deals", 300, "--json"]
+    flags = ["--steps", 60_000, "--deals", 300, "--search-deals", 0, "--json"]
     status, out, _ = command("exploit", "greedy", *TINY_FLAGS, *flags)
     result = json.loads(out)
     assert status == 0
     assert result["lower_bound"] == pytest.approx(result["win_share"]["low"] - 0.5)
-    assert result["lower_bound"] > 0.15
+    assert result["attacks"][0]["attack"] == "response"
+    assert result["attacks"][0]["win_share"]["low"] > 0.65 and result["lower_bound"] > 0.15
 
 
 @pytest.mark.slow
@@ -271,10 +272,13 @@ def test_exploit_finds_the_holes_in_greedy(command):
 def test_exploit_starts_from_the_targets_weights_and_takes_its_game(tmp_path, given_as):
     target = given_as(SAMPLES / "run-v1")
     idle = Config(steps=1, envs=64, threads=1, learning_rate=1e-12)
-    result = pm_train.exploit(target, tmp_path, idle, deals=50)
-    assert (result.win_share.value, result.lower_bound) == (0.5, 0)
-    assert "does not prove" in str(result)
-    assert pm_train.exploit(target, tmp_path, deals=50, resume=True) == result
+    result = pm_train.exploit(target, tmp_path, idle, deals=50, search_deals=0)
+    assert result.attacks[0].win_share.value == 0.5
+    # A shipped bot finds what the response does not.
+    assert result.attack != "response" and result.lower_bound > 0.1
+    assert "does not prove" in str(result.model_copy(update={"lower_bound": 0}))
+    assert result.attack in (tmp_path / "attack.html").read_text()
+    assert pm_train.exploit(target, tmp_path, deals=50, search_deals=0, resume=True) == result
 
 
 def test_an_empty_name_in_a_recipe_is_not_taken_for_its_folder(tmp_path):

@@ -1,21 +1,31 @@
-"""Judging bots: who plays whom, on which deals, and how sure the result is."""
+"""Judging bots: who plays whom, on which deals, how sure the result is, and why."""
 
 from pm_agents.arena import analysis, analysis_output
-from pm_agents.arena.cluster import RETRIES, ray_session
-from pm_agents.arena.entrants import checkpoints_of, settle_game
+from pm_agents.arena.attacks import Attack, best_attack
+from pm_agents.arena.entrants import checkpoints_of, load_named, settle_game, shipped_or
 from pm_agents.arena.evaluation import SUFFIXES, Evaluation, Interrupted, UnfinishedError
-from pm_agents.arena.intervals import mean_interval
-from pm_agents.arena.matches import play_rotated
-from pm_agents.arena.results import Estimate, Measurement, strength_of, suffix_of
-from pm_agents.arena.scheduler import available_cores
-from pm_agents.arena.text import columns, rating_rows
-from pm_agents.arena.tournament import MAX_BOTS, MAX_DEALS, evaluate, progress_bar
+from pm_agents.arena.playing import (
+    MATCHES_SUFFIX,
+    MAX_BOTS,
+    MAX_DEALS,
+    RETRIES,
+    available_cores,
+    play_rotated,
+    ray_session,
+)
+from pm_agents.arena.profiling import profile
+from pm_agents.arena.progress import progress_bar
+from pm_agents.arena.reports import columns, rating_rows
+from pm_agents.arena.statistics import Estimate, Measurement, mean_interval, strength_of, suffix_of
+from pm_agents.arena.tournament import evaluate, seats_wanted
 
 __all__ = [
+    "MATCHES_SUFFIX",
     "MAX_BOTS",
     "MAX_DEALS",
     "RETRIES",
     "SUFFIXES",
+    "Attack",
     "Estimate",
     "Evaluation",
     "Interrupted",
@@ -24,15 +34,20 @@ __all__ = [
     "analysis",
     "analysis_output",
     "available_cores",
+    "best_attack",
     "checkpoints_of",
     "columns",
     "evaluate",
+    "load_named",
     "mean_interval",
     "play_rotated",
+    "profile",
     "progress_bar",
     "rating_rows",
     "ray_session",
+    "seats_wanted",
     "settle_game",
+    "shipped_or",
     "strength_of",
     "suffix_of",
 ]

@@ -5,11 +5,19 @@ from typing import Any, Literal
 
 import numpy as np
 
-from pm_agents.arena.intervals import mean_interval, median_interval, share_interval
-from pm_agents.arena.results import Estimate, Measurement, Pairing
-from pm_agents.arena.summary import games_a_match
-from pm_agents.arena.text import seat_name
-from pm_agents.arena.tournament import MAX_DEALS, evaluate, progress_bar
+from pm_agents.arena.playing import MAX_DEALS
+from pm_agents.arena.progress import progress_bar
+from pm_agents.arena.reports import seat_name
+from pm_agents.arena.statistics import (
+    Estimate,
+    Measurement,
+    Pairing,
+    games_a_match,
+    mean_interval,
+    median_interval,
+    share_interval,
+)
+from pm_agents.arena.tournament import evaluate
 from pm_agents.bots import deals_of_rollout, load
 from pm_env import Batch
 from pm_env.core import Game, check_seed, generators, states, win_shares

@@ -4,8 +4,8 @@ import io
 from typing import TYPE_CHECKING
 
 from pm_agents.arena.analysis import Analysis
-from pm_agents.arena.results import Estimate
-from pm_agents.arena.text import columns, pairing_rows, seat_name
+from pm_agents.arena.reports import columns, pairing_rows, seat_name
+from pm_agents.arena.statistics import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,7 +30,7 @@ def as_text(analysis: Analysis) -> str:
         f"{analysis.title}\nSeed {analysis.seed}, {analysis.deals:,} deals. "
         "Brackets hold 95% intervals.",
         columns(rows),
-        columns(pairing_rows(analysis.skill, analysis.players)) if analysis.skill else "",
+        columns(pairing_rows(analysis.skill, analysis.players - 1)) if analysis.skill else "",
         "\n".join(analysis.findings),
     ]
     return "\n\n".join(filter(None, parts))

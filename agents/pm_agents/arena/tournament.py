@@ -1,41 +1,65 @@
-"""`evaluate`: head to head, a gauntlet or a round robin."""
+"""`evaluate`: head to head, a gauntlet, a round robin or mixed tables."""
 
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Sequence, Sized
+from contextlib import AbstractContextManager, nullcontext
 from importlib.metadata import entry_points
 from importlib.util import find_spec
-from itertools import combinations, permutations
 from typing import Any
 
-from pm_agents.arena.cluster import on_cluster
-from pm_agents.arena.entrants import settle_game
+from pm_agents.arena.entrants import Entrants, load_named, settle_game, shipped_or
 from pm_agents.arena.evaluation import Evaluation, Interrupted, UnfinishedError
-from pm_agents.arena.scheduler import Scheduler, UnitPlayer, available_cores
-from pm_agents.arena.summary import summarise
-from pm_agents.arena.units import Contest, DeviceArena
+from pm_agents.arena.playing import (
+    MATCHES_SUFFIX,
+    MAX_DEALS,
+    Contest,
+    DeviceArena,
+    Ledger,
+    Lineup,
+    MatchFile,
+    Plan,
+    Scheduler,
+    UnitPlayer,
+    available_cores,
+    chosen_lineups,
+    mixed_lineups,
+    on_cluster,
+    pairings,
+    round_robin,
+)
+from pm_agents.arena.progress import progress_bar
+from pm_agents.arena.statistics import Referee, Study, default_decisions, suffix_of
 from pm_agents.bots import DEFAULT_TIMEOUT, Bot, Entrant, OutsideBot, ProgramBot, load
 from pm_env import InputError
 from pm_env.core import Game, check_seed
-from pm_env.io import bounded, require
+from pm_env.io import PathLike, bounded, require
 from pm_env.jit import means_gpu
 from pm_env.registry import RulesSource
 
-DEFAULT_DEALS = 1000
-MAX_DEALS = 10_000_000
-MAX_BOTS = 64
+DEFAULT_DEALS, MOST_UNTIL_DECIDED = 1000, 20_000
 MAX_WORKERS = 1024
+MAX_DECISIONS = 100_000
+# Every game has room for this many.
+_MOST_MIXED_SEATS = 4
 
 
 def evaluate(
-    bots: Sequence[Entrant] | Mapping[str, Entrant],
+    bots: Entrants,
     *,
     game: str | Game | None = None,
     players: int | None = None,
     rules: RulesSource = None,
-    deals: int = DEFAULT_DEALS,
+    deals: int | None = None,
     seed: int = 0,
     gauntlet: bool = False,
+    against: Entrant | None = None,
+    mixed: bool = False,
+    lineups: Sequence[Sequence[str]] | None = None,
+    until_decided: bool = False,
+    within: float | None = None,
+    keep: PathLike | None = None,
+    profile: bool = False,
+    decisions: int | None = None,
+    judge: Entrant | None = None,
     workers: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     ray: str | None = None,
@@ -52,9 +76,20 @@ def evaluate(
         bots: anything that `load` takes. A mapping gives them names.
         game, players, rules, changes: as for `pm_env.make`. What is left out comes from the first
             bot that has one game. `version=1` gives functions and programs views with `moves`.
-        deals: for each pairing. A deal is played once for each seat.
+        deals: for each lineup; 1,000, or at most 20,000 with `until_decided`. A deal is played
+            once for each seat.
         seed: settles the deals and the bots' random choices.
         gauntlet: play only the first bot against each of the others.
+        against: each bot plays only this further one, and they are compared deal by deal.
+        mixed: seat the bots together, in every order.
+        lineups: play these tables, each a list of names with one for every seat.
+        until_decided: stop each lineup once its verdicts are in.
+        within: the points of win share within which two bots are called equal.
+        keep: a .matches file that takes the matches as they finish. Those that it already has
+            are not played again, so the same call resumes, and more `deals` extend.
+        profile: also measure each bot's error rate and habits.
+        decisions, judge: for profiles, how many of each bot's are judged, and who plays on. By
+            default that is `champion` where there is one, or else `greedy`.
         workers: by default, one a core. The result does not depend on it.
         timeout: the seconds that a function or program may take over a move.
         ray: the address of a Ray cluster to play on.
@@ -66,39 +101,110 @@ def evaluate(
         UnfinishedError: a bot crashed, hung or moved illegally. Its `result` holds what finished,
             as does that of a `KeyboardInterrupt`.
     """
-    deals, seed = bounded("deals", deals, 1, MAX_DEALS), check_seed(seed)
+    usual = MOST_UNTIL_DECIDED if until_decided else DEFAULT_DEALS
+    deals, seed = (
+        bounded("deals", usual if deals is None else deals, 1, MAX_DEALS),
+        check_seed(seed),
+    )
     workers = None if workers is None else bounded("workers", workers, 1, MAX_WORKERS)
     on_gpu = means_gpu(device)
     require(not on_gpu or ray is None, "device", "a Ray cluster plays on processors: drop one")
-    named = _load_named(bots, timeout)
-    loaded = list(named.values())
-    if isinstance(game, Game):
-        changes = {"version": game.version} | changes
-        players, rules, game = game.players, game.rules_json, game.name
+    schedules = sum(map(bool, (gauntlet, mixed))) + (against is not None) + (lineups is not None)
+    require(schedules < 2, "lineups", "give only one of gauntlet, against, mixed and lineups")
+    require(profile or (decisions, judge) == (None, None), "profile", "decisions and judge need it")
+
+    named = load_named(bots, timeout, against)
+    names, loaded = list(named), list(named.values())
+    chosen = None if lineups is None else chosen_lineups(lineups, names)
+    players = players if players is not None else seats_wanted(loaded, mixed, chosen)
     settled = settle_game(loaded, game, players, rules, **changes)
-    arena = _gpu_arena(settled, loaded) if on_gpu else None
-    contest = Contest(settled, loaded, list(named), seed, arena)
-    pairs = _pairs(len(loaded), contest.game.players, gauntlet)
-    scheduler = Scheduler(contest, pairs, deals)
+    third = None if against is None else len(names) - 1
+    plan = Plan.parse(
+        {
+            "game": settled.name, "players": settled.players, "rules": settled.rules_json,
+            "version": settled.version, "seed": seed, "names": names, "deals": deals,
+            "lineups": chosen or _lineups(len(names), settled.players, gauntlet, mixed, third),
+            "until_decided": bool(until_decided), "within": within, "against": third,
+        }
+    )  # fmt: skip
+    profiler = _Profiler(settled, judge, decisions) if profile else None
     # A function in this process may share state with itself, so its matches are played in order.
     if any(isinstance(bot, OutsideBot) and not isinstance(bot, ProgramBot) for bot in loaded):
         if ray is not None:
             raise InputError('a function cannot be sent to Ray: give it as "module:function"')
         workers = 1
 
-    def result(complete: bool) -> Evaluation:
-        faults = [fault for _, fault in sorted(scheduler.faults.items())]
-        return summarise(contest, scheduler.finished(), deals, complete, faults)
+    contest = Contest(settled, loaded, names, seed, _gpu_arena(settled, loaded) if on_gpu else None)
+    result = _play(contest, _ledger(contest, plan, keep), ray, workers, progress)
+    return profiler.add_to(result, workers, progress) if profiler else result
+
+
+def seats_wanted(bots: Sequence[Bot], mixed: bool, lineups: Sequence[Sized] | None) -> int | None:
+    """The number of players that follows from the way of seating them, if any does."""
+    if lineups:
+        return len(lineups[0])
+    free = mixed and not any(bot.trained_game for bot in bots)
+    return min(len(bots), _MOST_MIXED_SEATS) if free else None
+
+
+def _lineups(
+    bots: int, players: int, gauntlet: bool, mixed: bool, third: int | None
+) -> list[Lineup]:
+    if third is not None:
+        return pairings(((hero, third) for hero in range(third)), players)
+    if gauntlet:
+        return pairings(((0, opponent) for opponent in range(1, bots)), players)
+    return (mixed_lineups if mixed else round_robin)(bots, players)
+
+
+def _ledger(contest: Contest, plan: Plan, keep: PathLike | None) -> Ledger:
+    if keep is None:
+        return Ledger.kept_in(MatchFile(), plan, [])
+    suffix_of(keep, (MATCHES_SUFFIX,))
+    fingerprints = [contest.fingerprint(bot) for bot in range(len(plan.names))]
+    return Ledger.kept_in(MatchFile(keep), plan, fingerprints)
+
+
+def _play(
+    contest: Contest, ledger: Ledger, ray: str | None, workers: int | None, progress: bool
+) -> Evaluation:
+    scheduler, plan = Scheduler(contest, ledger, Referee(ledger).is_settled), ledger.plan
+
+    def result() -> Evaluation:
+        return Evaluation.of(ledger, [fault for _, fault in sorted(scheduler.faults.items())])
 
     with _place_to_play(contest, ray) as (player, cores):
         try:
-            with progress_bar(len(pairs) * deals, progress) as advance:
+            with progress_bar(len(plan.lineups) * plan.deals, progress) as advance:
                 scheduler.run(player, workers or cores, advance)
         except KeyboardInterrupt:
-            raise Interrupted(result(complete=False)) from None
+            raise Interrupted(result()) from None
         except InputError as error:
-            raise UnfinishedError(str(error), result(complete=False)) from None
-    return result(complete=True)
+            raise UnfinishedError(str(error), result()) from None
+    return result()
+
+
+class _Profiler:
+    """Made before any match is played, so that a bad judge is refused at once."""
+
+    def __init__(self, game: Game, judge: Entrant | None, decisions: int | None) -> None:
+        self._judge = load(shipped_or("greedy", game) if judge is None else judge)
+        self._judge.check(game)
+        fits = not isinstance(self._judge, OutsideBot)
+        require(fits, "judge", "it plays thousands of games out, so give a bot file or a name")
+        wanted = default_decisions(game) if decisions is None else decisions
+        self._decisions = bounded("decisions", wanted, 1, MAX_DECISIONS)
+
+    def add_to(self, result: Evaluation, workers: int | None, progress: bool) -> Evaluation:
+        try:
+            study = Study(result.listing, self._decisions)
+            with progress_bar(study.size, progress, "decisions") as advance:
+                profiles = study.profiles(self._judge, workers or available_cores(), advance)
+        except KeyboardInterrupt:
+            raise Interrupted(result) from None
+        except InputError as error:
+            raise UnfinishedError(str(error), result) from None
+        return result.model_copy(update={"profiles": profiles})
 
 
 def _gpu_arena(game: Game, bots: Sequence[Bot]) -> DeviceArena:
@@ -115,45 +221,3 @@ def _place_to_play(
         return on_cluster(contest, ray)
     contest.warm_up()
     return nullcontext((contest.play, available_cores()))
-
-
-def _load_named(bots: Sequence[Entrant] | Mapping[str, Entrant], timeout: float) -> dict[str, Bot]:
-    """Each entrant as a bot with a name of its own."""
-    if isinstance(bots, str | os.PathLike | Bot) or len(bots) < 2:
-        raise InputError("give two bots or more, as in: champion greedy")
-    if len(bots) > MAX_BOTS:
-        raise InputError(f"the limit is {MAX_BOTS} bots, not {len(bots)}")
-    entries = bots.items() if isinstance(bots, Mapping) else [(None, bot) for bot in bots]
-    named: dict[str, Bot] = {}
-    for given, entrant in entries:
-        bot = load(entrant, timeout=timeout)
-        wanted = bot.name if given is None else str(given)
-        numbered = (f"{wanted} ({number})" for number in range(2, MAX_BOTS + 2))
-        named[next(name for name in (wanted, *numbered) if name not in named)] = bot
-    return named
-
-
-def _pairs(bots: int, players: int, gauntlet: bool) -> list[tuple[int, int]]:
-    if gauntlet or bots == 2:
-        return [(0, opponent) for opponent in range(1, bots)]
-    # With two seats, swapping hero and opponent gives the same matches.
-    return list((combinations if players == 2 else permutations)(range(bots), 2))
-
-
-@contextmanager
-def progress_bar(deals: int, shown: bool) -> Iterator[Callable[[int], None]]:
-    """A function to call with each number of deals finished."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console = Console(stderr=True)
-    with Progress(
-        *Progress.get_default_columns(),
-        MofNCompleteColumn(),
-        console=console,
-        transient=True,
-        disable=not (shown and console.is_terminal),
-        speed_estimate_period=600,
-    ) as bar:
-        task = bar.add_task("deals", total=deals)
-        yield lambda finished: bar.advance(task, finished)

@@ -12,6 +12,7 @@ from pm_agents.bots.onnx_file import MAX_ONNX_BYTES
 from pm_agents.bots.outside import DEFAULT_TIMEOUT, OutsideBot, ProgramBot
 from pm_agents.bots.policy_bot import NetworkBot, SinglePolicyBot
 from pm_agents.bots.protocol import serve
+from pm_agents.bots.stalker import Stalker, can_be_modelled
 from pm_agents.bots.user_policy import (
     UserPolicy,
     check_temperature,
@@ -38,7 +39,9 @@ __all__ = [
     "OutsideBot",
     "ProgramBot",
     "SinglePolicyBot",
+    "Stalker",
     "UserPolicy",
+    "can_be_modelled",
     "champion_path",
     "champions",
     "check_temperature",

@@ -39,10 +39,11 @@ class Master(Bot):
         return Decisions(actions, chances)
 
     def searches(self, batch: Batch, rows: Rows, rngs: Generators) -> Iterator[SearchResult]:
-        evaluator, budget = self._guidance(batch.game)
         for row in rows.tolist():
             root = Batch.holding(batch.game, states.take(batch.states, np.array([row])))
-            yield race(root, evaluator, budget, _next_seed(rngs[row]))
+            yield race(
+                root, *self._guidance(root.game, int(root.to_move[0])), _next_seed(rngs[row])
+            )
 
     def worth(self, view: Json) -> list[Json]:
         """Every legal move, best first, as `{"move", "points", "error", "chance"}`.
@@ -53,7 +54,9 @@ class Master(Bot):
         """
         game, state = read_turn(view)
         seed = _next_seed(self._rng[0].copy())
-        found = appraise(Batch.holding(game, state), *self._guidance(game), seed)
+        found = appraise(
+            Batch.holding(game, state), *self._guidance(game, int(state["to_move"][0])), seed
+        )
         moves = [
             {
                 "move": game.notation.move_of(state, action),
@@ -67,7 +70,7 @@ class Master(Bot):
         ]
         return sorted(moves, key=lambda move: -move["points"])
 
-    def _guidance(self, game: Game) -> tuple[Evaluator, int]:
+    def _guidance(self, game: Game, seat: int) -> tuple[Evaluator, int]:
         evaluator = self._guide.evaluator(game)
         assert evaluator is not None
         default = tuning.READER_BUDGET if reading_network(evaluator) else tuning.DEFAULT_BUDGET

@@ -1,7 +1,7 @@
-"""Finding a recorded match's costliest moves, by trying the others on redeals of the unseen cards.
+"""What a move lost, from trying it and a rival on redeals of the unseen cards.
 
-The best of many noisy estimates flatters itself. So one set of deals only picks the suspects and a
-rival for each, and fresh deals then measure what was lost.
+The best of many noisy estimates flatters itself. So a search only picks the rival, and fresh deals
+then measure the loss.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -12,16 +12,23 @@ from scipy.special import stdtrit
 
 from pm_agents.policies import Evaluator
 from pm_agents.search.playouts import play_out, try_actions
+from pm_agents.search.racing import race, reading_network
+from pm_agents.search.redeals import believed_deals
 from pm_env import Batch, Replay
 from pm_env.core import Game, States, generators, margins, states
 from pm_env.envs import Player
 from pm_env.jit import Floats, Generators
 
+Judge = Evaluator | Player
+
 SUSPECTS = 12
-# A suspect is measured on this many times the deals that picked it.
+# A suspect is measured on `deals`, and then on twice as many, up to this many times.
 CLOSER_LOOK = 8
 
 _TAIL = 0.025
+# For each of the `deals`: simulated moves to find a rival, and deals to measure it at first.
+_BUDGET_PER_DEAL, _FIRST_LOOK = 8, 1 / 8
+_FEWEST_FIRST, _FEWEST_CLOSER = 4, 32
 
 
 class Decision(NamedTuple):
@@ -38,7 +45,7 @@ class Mistake(NamedTuple):
     decision: Decision
     better: int
     lost: float
-    error: float
+    error: float = np.inf
 
 
 def decisions_of(replay: Replay, seat: int | None = None) -> list[Decision]:
@@ -53,48 +60,89 @@ def decisions_of(replay: Replay, seat: int | None = None) -> list[Decision]:
 def find_mistakes(
     game: Game,
     decisions: Sequence[Decision],
-    judge: Evaluator | Player,
+    judge: Judge,
     deals: int,
     seed: int,
     track: Callable[[Sequence[Any]], Iterable[Any]] = iter,
 ) -> list[Mistake]:
     """The losses that stand clear of the noise, largest first, with `judge` playing on."""
-    suspects = []
-    for decision in track(decisions):
-        actions = states.legal_actions(game, decision.state)
-        rngs = generators(seed, "review", deals, decision.step)
-        worth = _margins(game, judge, decision.state, actions, rngs).mean(axis=0)
-        lost = worth.max() - worth[actions.index(decision.action)]
-        if lost > 0:
-            suspects.append(Mistake(decision, actions[worth.argmax()], lost, np.inf))
-    suspects = _largest_first(suspects)[:SUSPECTS]
+    weighed = [weigh(game, decision, judge, deals, seed) for decision in track(decisions)]
+    return confirm(game, weighed, judge, deals, seed, track)
 
-    mistakes, deals = [], deals * CLOSER_LOOK
-    for decision, better, _, _ in track(suspects):
-        rngs = generators(seed, "closer look", deals, decision.step)
-        rival, played = _margins(game, judge, decision.state, [better, decision.action], rngs).T
-        losses = rival - played
-        # Bonferroni's correction, because many suspects give chance many tries.
-        error = stdtrit(deals - 1, 1 - _TAIL / len(suspects)) * losses.std(ddof=1) / np.sqrt(deals)
-        if losses.mean() > error:
-            mistakes.append(Mistake(decision, better, float(losses.mean()), float(error)))
+
+def weigh(game: Game, decision: Decision, judge: Judge, deals: int, seed: int) -> Mistake:
+    """A rough measure of the loss that is right on average, and so may be below zero."""
+    step, state, action = decision
+    rngs = generators(seed, "review", deals, step)
+    if isinstance(judge, Evaluator) and reading_network(judge):
+        root = Batch.holding(game, state)
+        rival = race(root, judge, _BUDGET_PER_DEAL * deals, int(rngs[0, 0])).best
+    else:
+        actions = states.legal_actions(game, state)
+        rival = actions[_margins(game, judge, state, actions, rngs).mean(axis=0).argmax()]
+    if rival == action:
+        return Mistake(decision, rival, 0.0)
+    rngs = generators(seed, "first look", max(_FEWEST_FIRST, int(deals * _FIRST_LOOK)), step)
+    return Mistake(decision, rival, float(_losses(game, judge, decision, rival, rngs).mean()))
+
+
+def confirm(
+    game: Game,
+    weighed: Sequence[Mistake],
+    judge: Judge,
+    deals: int,
+    seed: int,
+    track: Callable[[Sequence[Any]], Iterable[Any]] = iter,
+) -> list[Mistake]:
+    """Measure the largest again, each on as many fresh deals as it takes to be sure."""
+    suspects = _largest_first(each for each in weighed if each.lost > 0)[:SUSPECTS]
+    looks = sorted({max(_FEWEST_CLOSER, deals << more) for more in range(CLOSER_LOOK.bit_length())})
+    mistakes = []
+    for number, (decision, better, _, _) in enumerate(track(suspects)):
+        losses: Floats = np.zeros(0)
+        for count in looks:
+            rngs = generators(seed, "closer look", range(len(losses), count), number)
+            losses = np.concatenate([losses, _losses(game, judge, decision, better, rngs)])
+            lost, spread = float(losses.mean()), float(losses.std(ddof=1))
+            # Bonferroni's correction, because each suspect and each look gives chance another try.
+            reach = spread * float(stdtrit(count - 1, 1 - _TAIL / len(suspects) / len(looks)))
+            if lost > reach / count**0.5:
+                mistakes.append(Mistake(decision, better, lost, reach / count**0.5))
+                break
+            # Even the last look would hardly show it.
+            if lost + spread / count**0.5 <= reach / looks[-1] ** 0.5:
+                break
     return _largest_first(mistakes)
 
 
-def _largest_first(mistakes: list[Mistake]) -> list[Mistake]:
+def _largest_first(mistakes: Iterable[Mistake]) -> list[Mistake]:
     return sorted(mistakes, key=lambda mistake: -mistake.lost)
 
 
+def _losses(game: Game, judge: Judge, decision: Decision, rival: int, rngs: Generators) -> Floats:
+    better, played = _margins(game, judge, decision.state, [rival, decision.action], rngs).T
+    losses: Floats = better - played
+    return losses
+
+
+def _redeals(game: Game, judge: Judge, state: States, rngs: Generators) -> Batch:
+    """By the judge's beliefs, if it has any."""
+    if isinstance(judge, Evaluator) and (network := reading_network(judge)):
+        root = Batch.holding(game, state)
+        beliefs = network.estimates(root.inputs(game=judge.game))["hands"]
+        return believed_deals(root, beliefs, len(rngs), rngs[0])
+    return Batch.holding(game, states.redeals(game, state, int(state["to_move"][0]), rngs))
+
+
 def _margins(
-    game: Game, judge: Evaluator | Player, state: States, actions: list[int], rngs: Generators
+    game: Game, judge: Judge, state: States, actions: list[int], rngs: Generators
 ) -> Floats:
     """The mover's margin at the end of this game, as (deals, actions)."""
-    seat = int(state["to_move"][0])
-    batch = try_actions(Batch.holding(game, states.redeals(game, state, seat, rngs)), actions)
+    batch = try_actions(_redeals(game, judge, state, rngs), actions)
     if isinstance(judge, Evaluator):
         play_out(batch, judge)
     else:
         choices = batch.states["rng"].copy()
         while len(rows := batch.playing()):
             batch.play(judge.choose(batch, rows, choices), rows)
-    return margins(batch.scores())[:, seat].reshape(len(rngs), -1)
+    return margins(batch.scores())[:, state["to_move"][0]].reshape(len(rngs), -1)

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from pm_app.commands.evaluate import DealsSeedOption, WorkersOption, check_outputs
+from pm_app.commands.judging import DealsSeedOption, WorkersOption
 from pm_app.commands.options import GameOption, JsonOption, PlayersOption, RulesOption
+from pm_app.commands.output import check_outputs
 
 
 def analyse(
@@ -40,10 +41,10 @@ def analyse(
     check_outputs(out or [], (".png", ".svg", ".json"))
     settled = make_game(game, 2 if players is None else players, rules or rules_file)
     found = analysis.analyse(settled, deals, rollout_deals, seed, workers, progress=True)
-    print(found.to_json() if as_json else analysis_output.as_text(found))
     for path in out or []:
         kind = path.suffix.lower().removeprefix(".")
         data = found.to_json() if kind == "json" else analysis_output.as_picture(found, kind)
         write_atomic(path.expanduser(), data)
+    print(found.to_json() if as_json else analysis_output.as_text(found))
     if not (out or as_json):
         print("\nFor a picture, add --out analysis.png")

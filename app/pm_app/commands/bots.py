@@ -1,6 +1,6 @@
 """Loading the bots that a command is given, and settling their game."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -33,8 +33,12 @@ def load_bots(
     seed: int | None = None,
     trust_zip: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
+    seats: Callable[[list["Bot"]], int | None] | None = None,
 ) -> tuple["Game", list["Bot"]]:
-    """The game, and bots that can all play it. What is left out comes from the first bot file."""
+    """The game, and bots that can all play it. What is left out comes from the first bot file.
+
+    `seats` may say first how many players these bots call for.
+    """
     from pm_agents.arena import settle_game
     from pm_agents.bots import is_zip
     from pm_env.core import generators
@@ -46,6 +50,7 @@ def load_bots(
         for place, spec in enumerate(specs)
         if not (trust_zip and is_zip(spec))
     }
+    players = seats([*ours.values()]) if seats and players is None else players
     settled = settle_game(list(ours.values()), game, players, rules)
     return settled, [
         ours.get(place) or load_bot(spec, settled, trust_zip=True)
@@ -71,10 +76,3 @@ def load_bot(
     from pm_train.sb3 import bot_from_zip
 
     return NetworkBot(spec, bot_from_zip(spec, game or make_game()).network, seed=seed)
-
-
-def champion_or(fallback: str, game: "Game") -> str:
-    """The name of the champion if the package has one for this game, or else `fallback`."""
-    from pm_agents.bots import champion_path
-
-    return "champion" if champion_path(game).exists() else fallback

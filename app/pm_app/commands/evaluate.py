@@ -1,20 +1,14 @@
 """`pm-env evaluate`."""
 
-import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from pm_app.commands import judging
 from pm_app.commands.bots import BOT_HELP, DEFAULT_TIMEOUT, TrustZipOption, load_bots
 from pm_app.commands.options import GameOption, JsonOption, PlayersOption, RulesOption
-
-DealsSeedOption = Annotated[int, typer.Option(help="Settles the deals and the bots' choices.")]
-WorkersOption = Annotated[
-    int | None, typer.Option(help="By default, one a core. The result is the same for any number.")
-]
 
 
 def evaluate(
@@ -23,28 +17,66 @@ def evaluate(
     players: PlayersOption = None,
     rules: RulesOption = None,
     deals: Annotated[
-        int, typer.Option(help="For each pairing. A deal is played once from each seat.")
-    ] = 1000,
-    seed: DealsSeedOption = 0,
+        int | None,
+        typer.Option(
+            help="For each lineup: 1,000, or at most 20,000 with --until-decided. "
+            "A deal is played once from each seat."
+        ),
+    ] = None,
+    seed: judging.DealsSeedOption = 0,
+    until_decided: Annotated[
+        bool, typer.Option("--until-decided", help="Stop as soon as each verdict is in.")
+    ] = False,
+    within: Annotated[
+        float | None,
+        typer.Option(metavar="N", help="Call bots equal if they are within N points of win share."),
+    ] = None,
     gauntlet: Annotated[
         bool, typer.Option("--gauntlet", help="Play only the first bot against each other one.")
     ] = False,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="BOT", help="Each bot plays only this one, and they are compared."),
+    ] = None,
+    mixed: Annotated[
+        bool, typer.Option("--mixed", help="Seat the bots at one table, in every order.")
+    ] = False,
+    lineup: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="A,B,C", help="Play this table, by names or numbers from 1. May be given again."
+        ),
+    ] = None,
     checkpoints: Annotated[
         bool, typer.Option("--checkpoints", help="Enter up to 8 checkpoints of each run folder.")
     ] = False,
-    out: Annotated[
-        list[Path] | None,
-        typer.Option(help="Also write a .json, .csv or .html file. May be given again."),
+    keep: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE.matches",
+            help="Keep the matches here as they finish. Run it again to resume, or to add deals.",
+        ),
     ] = None,
+    out: judging.ReportOption = None,
+    matches: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", help="Write a row for every match.")
+    ] = None,
+    replays: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write a replay of every match here.")
+    ] = None,
+    losses: Annotated[
+        bool, typer.Option("--losses", help="Write only the replays that the hero lost.")
+    ] = False,
+    profile: Annotated[
+        bool, typer.Option("--profile", help="Also measure each bot's error rate and habits.")
+    ] = False,
+    decisions: judging.DecisionsOption = None,
+    judge: judging.JudgeOption = None,
     as_json: JsonOption = False,
-    workers: WorkersOption = None,
-    timeout: Annotated[
-        float, typer.Option(help="Seconds that a function or program may take over a move.")
-    ] = DEFAULT_TIMEOUT,
+    workers: judging.WorkersOption = None,
+    timeout: judging.TimeoutOption = DEFAULT_TIMEOUT,
     trust_zip: TrustZipOption = False,
-    env_version: Annotated[
-        int, typer.Option(help="1 gives functions and programs Plus & Minus views with `moves`.")
-    ] = 0,
+    env_version: judging.EnvVersionOption = 0,
     ray: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Play on this Ray cluster.")
     ] = None,
@@ -56,42 +88,37 @@ def evaluate(
     rotate over shared deals. Ctrl-C reports on what has finished.
     """
     import pm_agents
-    from pm_agents.arena import SUFFIXES, Interrupted
-    from pm_env.render import printable
+    from pm_agents.arena import load_named, seats_wanted
 
-    check_outputs(out or [], SUFFIXES)
-    named = _checkpoints_among(bots) if checkpoints else {}
-    specs = list(named.values()) or bots
-    settled, loaded = load_bots(specs, game, players, rules, trust_zip=trust_zip, timeout=timeout)
-    status, complaints = 0, ""
-    try:
-        result = pm_agents.evaluate(
-            dict(zip(named, loaded, strict=True)) if named else loaded,
-            game=settled.changed(env_version), deals=deals,
-            seed=seed, gauntlet=gauntlet, workers=workers, ray=ray, device=device, progress=True,
-        )  # fmt: skip
-    except pm_agents.UnfinishedError as error:
-        result, status, complaints = error.result, 1, str(error)
-    except Interrupted as interruption:
-        result, status = interruption.result, 130
-    print(result.to_json() if as_json else result)
-    for line in complaints.splitlines():
-        print(f"pm-env: {printable(line)}", file=sys.stderr)
-    for path in out or []:
-        result.save(path)
-    raise typer.Exit(status)
+    outputs = judging.Outputs(
+        as_json, out or [], matches=matches, replays=replays, losses=losses,
+        resumable=True, keep=keep,
+    )  # fmt: skip
+    labelled = _checkpoints_among(bots) if checkpoints else {}
+    specs, tables = [*labelled.values()] or bots, [each.split(",") for each in lineup or []]
+    settled, loaded = load_bots(
+        specs if against is None else [*specs, against], game, players, rules,
+        trust_zip=trust_zip, timeout=timeout, seats=lambda ours: seats_wanted(ours, mixed, tables),
+    )  # fmt: skip
+    third = None if against is None else loaded.pop()
+    entrants = dict(zip(labelled, loaded, strict=True)) if labelled else loaded
+    names = list(load_named(entrants, timeout, third))
+    lineups = [[_named(seat.strip(), names) for seat in table] for table in tables] or None
+    outputs.finish(
+        lambda: pm_agents.evaluate(
+            entrants, game=settled.changed(env_version), deals=deals, seed=seed,
+            gauntlet=gauntlet, against=third, mixed=mixed, lineups=lineups,
+            until_decided=until_decided, within=within, keep=keep,
+            profile=profile, decisions=decisions, judge=judge,
+            workers=workers, ray=ray, device=device, progress=True,
+        )
+    )  # fmt: skip
 
 
-def check_outputs(paths: Sequence[Path], suffixes: tuple[str, ...]) -> None:
-    """Refuse a file that cannot be written before the work, not after it."""
-    from pm_agents.arena import suffix_of
-    from pm_env import InputError
-
-    for path in paths:
-        suffix_of(path, suffixes)
-        folder = next(parent for parent in path.expanduser().absolute().parents if parent.exists())
-        if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
-            raise InputError(f"cannot write {path}: choose a file in a folder that you may write")
+def _named(seat: str, names: Sequence[str]) -> str:
+    """A bot's name, from itself or its number. A bot that is named by a number wins."""
+    numbered = {str(number): name for number, name in enumerate(names, 1)}
+    return seat if seat in names else numbered.get(seat, seat)
 
 
 def _checkpoints_among(specs: Sequence[str]) -> dict[str, str]:

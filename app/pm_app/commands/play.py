@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pm_app.commands.bots import BOT_HELP, TrustZipOption, champion_or, load_bot, load_bots
-from pm_app.commands.evaluate import check_outputs
+from pm_app.commands.bots import BOT_HELP, TrustZipOption, load_bot, load_bots
 from pm_app.commands.options import GameOption, PlayersOption, RulesOption, SeedOption
+from pm_app.commands.output import check_outputs
 
 if TYPE_CHECKING:
     from pm_app.web.exportable import Exportable
@@ -67,13 +67,14 @@ def play(
         server.run(f"Play at {server.url}", browser)
         return
 
+    from pm_agents.arena import shipped_or
     from pm_app.terminal.match import TerminalMatch
 
-    check_outputs([save] if save else [], (".json",))
+    check_outputs([save], (".json",))
     if len(specs) > 1 and players is None:
         players = len(specs) + 1
     settled, _ = load_bots(specs, game, players, rules, trust_zip=trust_zip)
-    seats, best = settled.players - 1, champion_or("rollout", settled)
+    seats, best = settled.players - 1, shipped_or("rollout", settled)
     if len(specs) > seats:
         raise InputError(f"{len(specs)} bots and you need --players {len(specs) + 1}")
     specs = [*specs, *(specs[-1:] or [best]) * (seats - len(specs))]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pm_app.commands.bots import BOT_HELP, DEFAULT_TIMEOUT, TrustZipOption, load_bots
-from pm_app.commands.evaluate import DealsSeedOption
+from pm_app.commands.judging import DealsSeedOption
 from pm_app.commands.options import GameOption, JsonOption, PlayersOption, RulesOption
 
 

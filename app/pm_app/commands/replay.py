@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pm_app.commands.bots import champion_or, load_bot
+from pm_app.commands.bots import load_bot
 from pm_app.commands.options import JsonOption
 
 if TYPE_CHECKING:
@@ -62,12 +62,13 @@ def _review(
     from rich.console import Console
     from rich.progress import track
 
+    from pm_agents.arena import shipped_or
     from pm_agents.bots import deals_of_rollout
     from pm_agents.search import CLOSER_LOOK, decisions_of, find_mistakes
     from pm_env.io import bounded
 
     game, console = match.game, Console(stderr=True)
-    bot = load_bot(judge or champion_or("greedy", game), seed=seed)
+    bot = load_bot(judge or shipped_or("greedy", game), seed=seed)
     bot.check(game)
     decisions = decisions_of(match, seat and bounded("--seat", seat, 0, game.players - 1))
     deals = deals or deals_of_rollout(game) // 2

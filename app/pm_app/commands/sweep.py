@@ -1,7 +1,6 @@
 """`pm-env sweep`."""
 
 import contextlib
-import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +8,7 @@ from typing import Annotated
 import typer
 
 from pm_app.commands.options import GameOption, JsonOption, PlayersOption, RulesOption
+from pm_app.commands.output import quoted
 from pm_app.commands.train import MinutesOption, StepsOption, new_run_folder
 
 
@@ -58,7 +58,7 @@ def sweep(
         with contextlib.redirect_stdout(sys.stderr):
             outcome = sweeping.sweep(trials, folder, deals, ray, resume, progress=True)
     except KeyboardInterrupt:
-        print(f"Stopped. To go on, add: --resume --out {shlex.quote(str(folder))}", file=sys.stderr)
+        print(f"Stopped. To go on, add: --resume --out {quoted(folder)}", file=sys.stderr)
         raise typer.Exit(130) from None
 
     if as_json:

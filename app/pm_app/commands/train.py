@@ -1,6 +1,5 @@
 """`pm-env train`."""
 
-import shlex
 import sys
 import time
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pm_app.commands.options import GameOption, PlayersOption, RulesOption, SeedOption
+from pm_app.commands.output import quoted
 
 if TYPE_CHECKING:
     from pm_train import Config
@@ -72,17 +72,17 @@ def train(
         seed=seed, device=device, start_from=start_from,
     )  # fmt: skip
     folder = out or (_latest_run() if resume else new_run_folder())
-    quoted = shlex.quote(str(folder))
+    run = quoted(folder)
     try:
         bot = pm_train.train(recipe, folder, resume=resume, overwrite=overwrite, progress_bar=True)
     except KeyboardInterrupt:
-        print(f"Stopped. To go on: pm-env train --resume --out {quoted}", file=sys.stderr)
+        print(f"Stopped. To go on: pm-env train --resume --out {run}", file=sys.stderr)
         raise typer.Exit(130) from None
     file = BotFile.load(bot)
     [result] = file.strength["results"]
     share, fair = Estimate.parse(result["win_share"]), 1 / file.network.game.players
     print(f"{bot} wins {share.text('.1%')} of matches against greedy, where {fair:.0%} is fair.")
-    print(f"Judge it: pm-env evaluate {quoted} rollout --deals 100\nPlay it:  pm-env play {quoted}")
+    print(f"Judge it: pm-env evaluate {run} rollout --deals 100\nPlay it:  pm-env play {run}")
 
 
 def _latest_run() -> Path:

@@ -45,9 +45,9 @@ def review_text(replay: Replay, review: Json) -> str:
     table = columns([["move", "by", "played", "better", "points lost"], *rows], "><<<>")
     method = (
         f"Choices reviewed: {review['decisions']}. The {SUSPECTS} most doubtful at most were "
-        f"measured on {review['deals']:,} fresh deals of the cards that the mover could not see, "
-        f"with {printable(review['judge'])} playing on. Points are that game's margin over the "
-        "other players, and the intervals hold together at 95%. A move that is not listed may "
+        f"measured on up to {review['deals']:,} fresh deals of the cards that the mover could not "
+        f"see, with {printable(review['judge'])} playing on. Points are that game's margin over "
+        "the other players, and the intervals hold together at 95%. A move that is not listed may "
         "still have lost points; more --deals find more."
     )
     verdict = table if rows else ["No loss stands clear of the noise."]

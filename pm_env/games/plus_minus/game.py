@@ -5,7 +5,7 @@ from math import comb
 
 import numpy as np
 
-from pm_env.core import Constants, Fields, Game, Setting, modules_of
+from pm_env.core import Constants, Fields, Game, Habits, Setting, States, modules_of
 from pm_env.games.plus_minus import (
     beliefs,
     engine,
@@ -16,10 +16,12 @@ from pm_env.games.plus_minus import (
     retrace,
 )
 from pm_env.games.plus_minus.display import PlusMinusDisplay
+from pm_env.games.plus_minus.habits import habits
 from pm_env.games.plus_minus.notation import PlusMinusNotation
 from pm_env.games.plus_minus.records import PackedRules, State
 from pm_env.games.plus_minus.rules import MAX_PACK, MAX_SEATS, PRESETS, Rules
 from pm_env.io import Json, count_lists, plain_keys, require
+from pm_env.jit import Actions, Masks
 
 
 class PlusMinus(Game):
@@ -66,6 +68,9 @@ class PlusMinus(Game):
         require(rules is None or isinstance(rules, dict), "rules", "give keys and values")
         games = {} if view.get("games") is None else {"games": view["games"]}
         return Setting(players, plain_keys(rules or {}) | games, int(view.get("moves") is not None))
+
+    def habits(self, states: States, actions: Actions, legal: Masks) -> Habits:
+        return habits(self.rules, self.players, states, actions, legal)
 
     def _check_rules(self) -> None:
         rules = self.rules

@@ -2,13 +2,15 @@
 
 from typing import Self
 
-from pm_env.core import MAX_PLAYERS, Constants, Fields, Game, Setting, modules_of
+from pm_env.core import MAX_PLAYERS, Constants, Fields, Game, Habits, Setting, States, modules_of
 from pm_env.games.stacks import engine, features, observation, records
 from pm_env.games.stacks.display import StacksDisplay
+from pm_env.games.stacks.habits import habits
 from pm_env.games.stacks.notation import StacksNotation
 from pm_env.games.stacks.records import GIVE, PackedRules, State
 from pm_env.games.stacks.rules import MAX_CARDS, PRESETS, Rules
 from pm_env.io import Json, count_lists, plain_keys, require
+from pm_env.jit import Actions, Masks
 
 
 class Stacks(Game):
@@ -47,6 +49,9 @@ class Stacks(Game):
         # A policy that never met a wrong move is not offered one.
         spared = self.rules.mistakes and not trained.rules_json["mistakes"]
         return seen.changed(mistakes=False) if spared else seen
+
+    def habits(self, states: States, actions: Actions, legal: Masks) -> Habits:
+        return habits(PackedRules(self.constants), states, actions)
 
     def _check_rules(self) -> None:
         require(

@@ -1,18 +1,32 @@
-"""Finding a bot's weaknesses, by training a best response to it."""
+"""Finding a bot's weaknesses: a best response is trained, and tried beside our other attacks."""
 
 import os
-from typing import Literal
+from pathlib import Path
+from typing import Annotated, Literal
 
-from pm_agents import Bot, evaluate, load
-from pm_agents.arena import Estimate, Measurement, settle_game
+from pydantic import Field
+
+from pm_agents import Bot, load
+from pm_agents.arena import (
+    MAX_DEALS,
+    Attack,
+    Estimate,
+    Measurement,
+    best_attack,
+    columns,
+    settle_game,
+)
 from pm_agents.bots import Entrant
 from pm_env import InputError
-from pm_env.io import PathLike, bounded, plain_name
+from pm_env.io import PathLike, bounded, plain_name, readable_up_to
 from pm_train.config import Config, bot_label
 from pm_train.runs.run_folder import RunFolder
 from pm_train.runs.training import train
 
 DEFAULT_DEALS = 2000
+REPORT = "attack.html"
+# A search is far slower than a network, so by default it gets one deal for this many.
+_DEALS_PER_SEARCH_DEAL = 20
 # A trained network is too sure of its moves to find better ones, so it starts out softened.
 _FINE_TUNING = {
     "start_temperature": 4,
@@ -23,11 +37,14 @@ _FINE_TUNING = {
 
 
 class Exploitation(Measurement):
-    """What a best response gets in one seat, with the target in all the others."""
+    """What the best attack gets in one seat, with the target in all the others."""
 
     format: Literal["pm-env exploitation"] = "pm-env exploitation"
+    format_version: Annotated[int, readable_up_to(2)] = 2
     target: str
     response: str
+    attack: str = "response"
+    attacks: list[Attack] = Field(default_factory=list)
     win_share: Estimate
     # Points a game, above the mean of the target's seats.
     margin: Estimate
@@ -41,9 +58,13 @@ class Exploitation(Measurement):
             if self.lower_bound > 0
             else f"No weakness of {self.target} was found. That does not prove that it has none."
         )
+        tried = [[a.attack, f"{a.deals:,}", a.win_share.text(".1%")] for a in self.attacks]
         return (
-            f"A best response wins {self.win_share.text('.1%')} of matches, where "
-            f"{1 / self.players:.1%} is fair, by {self.margin.text('+.2f')} points a game.\n{found}"
+            f"{columns([['attack', 'trial deals', 'wins'], *tried])}\n\n"
+            * bool(tried)
+            + f"The best attack is {self.attack}. On {self.deals:,} fresh deals it wins "
+            f"{self.win_share.text('.1%')} of matches, where {1 / self.players:.1%} is fair, by "
+            f"{self.margin.text('+.2f')} points a game.\n{found}"
         )
 
 
@@ -53,15 +74,20 @@ def exploit(
     config: Config | None = None,
     *,
     deals: int = DEFAULT_DEALS,
+    search_deals: int | None = None,
     resume: bool = False,
     progress_bar: bool = False,
 ) -> Exploitation:
-    """Train a best response to `bot` in the run folder `out`, and measure it on fresh deals.
+    """Train a best response to `bot` in the run folder `out`, and measure the best attack.
 
-    It starts from the bot's own weights where `pm-env train` made them. `bot` is anything that
-    `pm_agents.load` takes, and the game is the bot's own unless `config` says otherwise.
+    The response starts from the bot's own weights where `pm-env train` made them. The other attacks
+    are the shipped bots and searches. A search is measured on `search_deals`, by default one in 20
+    of `deals`, and 0 leaves them out. `bot` is anything that `pm_agents.load` takes, and the game
+    is the bot's own unless `config` says otherwise.
     """
-    deals, config, target = bounded("deals", deals, 2, 10**7), config or Config(), load(bot)
+    deals, config, target = bounded("deals", deals, 2, MAX_DEALS), config or Config(), load(bot)
+    wanted = deals // _DEALS_PER_SEARCH_DEAL if search_deals is None else search_deals
+    search_deals = bounded("search_deals", wanted, 0, MAX_DEALS)
     opponent = os.fspath(bot) if isinstance(bot, str | os.PathLike) else target
     name = opponent if isinstance(opponent, str) else target.name
     recipe = _resumed(opponent, out, config) if resume else _recipe(opponent, target, config)
@@ -69,14 +95,19 @@ def exploit(
     config = RunFolder(out).read_config()
     game = config.make_game()
 
-    bots = {"response": load(response), "target": target}
-    [pairing] = evaluate(bots, game=game, deals=deals, seed=config.seed).pairings
+    attacks, measured = best_attack(
+        target, load(response), game, deals, search_deals, config.seed, progress_bar
+    )
+    measured.save(Path(out, REPORT))
+    [pairing] = measured.pairings
     return Exploitation(
         game=game.name,
         players=game.players,
         rules=game.rules_json,
         seed=config.seed,
-        deals=deals,
+        deals=pairing.deals,
+        attack=pairing.hero,
+        attacks=attacks,
         target=name,
         response=str(response),
         win_share=pairing.win_share,

@@ -1,42 +1,28 @@
 """A unit of work: one lineup on a stretch of deals. It gives the same matches wherever it runs."""
 
 import contextlib
+import hashlib
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from pm_agents.arena.matches import Finisher, play_rotated
+from pm_agents.arena.playing.lineups import Lineup
+from pm_agents.arena.playing.matches import Finisher, Played, play_rotated
 from pm_agents.bots import Bot, OutsideBot
 from pm_agents.policies import BotFaultError
 from pm_env import Batch
 from pm_env.core import ONLY_ROW, Game, generators, new_matches
 from pm_env.envs import Player
-from pm_env.jit import Actions, Generators, Ints, Rows
+from pm_env.jit import Actions, Generators, Rows
 
-
-class Deals(NamedTuple):
-    """Deals that were played once for each rotation of a lineup."""
-
-    numbers: Ints
-    # (deals, rotations, places in the lineup). Place p sits in seat p + rotation.
-    totals: Ints
-    # The seat that moved first.
-    leaders: Ints
-
-    @classmethod
-    def join(cls, parts: Sequence[Self]) -> Self:
-        ordered = sorted(parts, key=lambda part: int(part.numbers[0]))
-        return cls(*(np.concatenate(column) for column in zip(*ordered, strict=True)))
+_PROBES, _PROBE_DEPTH = 96, 16
 
 
 class Unit(NamedTuple):
-    """The hero, as an index among the bots, against copies of the opponent."""
-
-    hero: int
-    opponent: int
+    lineup: Lineup
     deals: range
 
 
@@ -90,32 +76,50 @@ class Contest:
         able = [player for player in players if player]
         return able if able == players else []
 
-    def play(self, unit: Unit, stop: threading.Event) -> Iterator[Deals]:
+    def fingerprint(self, index: int) -> str:
+        """A digest of a bot's moves in fixed positions. It is empty if they may not repeat."""
+        if self.has_outsider(index):
+            return ""
+        batch = Batch.holding(
+            self.game, new_matches(self.game, generators(0, "probes", _PROBES)), skip_forced=True
+        )
+        for moves in range(_PROBE_DEPTH):
+            rows = np.flatnonzero(np.arange(_PROBES) % _PROBE_DEPTH > moves)
+            batch.play(batch.random_actions()[rows], rows)
+        bot = _Entered(self.bots[index], self.names[index])
+        first, second = (
+            bot.choose(batch, batch.playing(), generators(0, "probe choices", _PROBES)).tolist()
+            for _ in range(2)
+        )
+        return hashlib.sha256(str(first).encode()).hexdigest() if first == second else ""
+
+    def play(self, unit: Unit, stop: threading.Event) -> Iterator[Played]:
         """Play the unit: deal by deal if it has an outside bot, which may fail at any time."""
-        if self.device and (players := self.on_device(unit.hero, unit.opponent)):
+        seated = list(dict.fromkeys(unit.lineup))
+        if self.device and (players := self.on_device(*seated)):
             yield self._play_deals(players, unit, self.device.finish)
             return
-        pair = [self.bots[unit.hero], self.bots[unit.opponent]]
-        if not self.has_outsider(unit.hero, unit.opponent):
-            yield self._play_deals(pair, unit)
+        bots = [self.bots[index] for index in seated]
+        if not self.has_outsider(*seated):
+            yield self._play_deals(bots, unit)
             return
-        seeds = generators(self.seed, "outside bots", 2, unit.deals.start)[:, 0].tolist()
-        pair = [
+        seeds = generators(self.seed, "outside bots", len(bots), unit.deals.start)[:, 0].tolist()
+        bots = [
             bot.restarted(seed, stop) if isinstance(bot, OutsideBot) else bot
-            for bot, seed in zip(pair, seeds, strict=True)
+            for bot, seed in zip(bots, seeds, strict=True)
         ]
         try:
             for deal in unit.deals:
-                yield self._play_deals(pair, Unit(unit.hero, unit.opponent, range(deal, deal + 1)))
+                yield self._play_deals(bots, Unit(unit.lineup, range(deal, deal + 1)))
         finally:
-            for bot in pair:
+            for bot in bots:
                 if isinstance(bot, OutsideBot):
                     bot.close()
 
     def _play_deals(
-        self, pair: Sequence[Player], unit: Unit, finish: Finisher | None = None
-    ) -> Deals:
-        entered = list(map(_Entered, pair, (self.names[unit.hero], self.names[unit.opponent])))
-        lineup = [0] + [1] * (self.game.players - 1)
-        played = play_rotated(self.game, entered, lineup, unit.deals, self.seed, finish=finish)
-        return Deals(np.arange(unit.deals.start, unit.deals.stop), *played)
+        self, players: Sequence[Player], unit: Unit, finish: Finisher | None = None
+    ) -> Played:
+        seated = list(dict.fromkeys(unit.lineup))
+        entered = list(map(_Entered, players, (self.names[index] for index in seated)))
+        places = [seated.index(index) for index in unit.lineup]
+        return play_rotated(self.game, entered, places, unit.deals, self.seed, finish=finish)

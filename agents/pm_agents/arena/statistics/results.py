@@ -4,12 +4,17 @@ import json
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
+from pydantic import Field
+
 from pm_env import InputError
+from pm_env.core import Game
 from pm_env.io import Json, PathLike, Schema, read_json, readable_up_to, unknown
 from pm_env.registry import make_game
 
-FORMAT_VERSION = 1
 MAX_FILE_BYTES = 16 << 20
+
+Verdict = Literal["stronger", "weaker", "equal", "too close to call"]
+STAGES = ("early", "middle", "late")
 
 
 class Estimate(Schema):
@@ -29,6 +34,11 @@ class Estimate(Schema):
         if self.low is None or self.high is None:
             return self.value, self.value
         return self.low, self.high
+
+    def scaled(self, factor: float, origin: float = 0.0) -> Self:
+        """Its distance from `origin`, times a positive factor."""
+        value, low, high = ((each - origin) * factor for each in (self.value, *self.bounds))
+        return type(self)(value=value, low=low, high=high)
 
     def compare(self, level: float) -> int:
         """1 if the whole interval is above `level`, -1 if it is below, and otherwise 0."""
@@ -56,7 +66,74 @@ class Pairing(Schema):
     points: Estimate
     opponent_points: Estimate
     margin: Estimate
-    verdict: Literal["stronger", "weaker", "too close to call"]
+    verdict: Verdict
+
+
+class MixedLineup(Schema):
+    """Several bots at one table. Each is the hero of one of the `places`, for a single seat."""
+
+    bots: list[str]
+    places: list[Pairing]
+
+
+class Comparison(Schema):
+    """Two bots on the same deals: where they met, or else each `against` a third."""
+
+    bot: str
+    other: str
+    against: str | None
+    deals: int
+    # In win share, and in points a game.
+    gap: Estimate
+    margin: Estimate
+    verdict: Verdict
+    # If it is too close to call, about how many deals in all would settle it.
+    deals_needed: int | None
+
+
+class ErrorRate(Schema):
+    """Points lost a decision."""
+
+    stage: str
+    decisions: int
+    lost: Estimate | None
+
+
+class Blunder(Schema):
+    """A costly move. The first three keys name its match."""
+
+    lineup: int
+    deal: int
+    seat: int
+    move_number: int
+    view: Json
+    played: Json
+    better: Json
+    lost: Estimate
+
+
+class HabitFigures(Schema):
+    """A figure is None where the bot never had the occasion."""
+
+    habit: str
+    is_share: bool
+    value: Estimate | None
+    behind_less_ahead: Estimate | None
+
+
+class Profile(Schema):
+    """How a bot plays."""
+
+    bot: str
+    judge: str
+    # Over all its decisions, and then for each stage of the game.
+    error_rates: list[ErrorRate]
+    worst: list[Blunder]
+    habits: list[HabitFigures]
+
+    @property
+    def error_rate(self) -> Estimate | None:
+        return self.error_rates[0].lost if self.error_rates else None
 
 
 class Standing(Schema):
@@ -80,7 +157,7 @@ class Measurement(Schema):
     """What every saved result starts with."""
 
     format: str
-    format_version: Annotated[int, readable_up_to(FORMAT_VERSION)] = FORMAT_VERSION
+    format_version: Annotated[int, readable_up_to(1)] = 1
     game: str
     players: int
     rules: Json
@@ -88,8 +165,12 @@ class Measurement(Schema):
     deals: int
 
     @property
+    def settled(self) -> Game:
+        return make_game(self.game, self.players, self.rules)
+
+    @property
     def title(self) -> str:
-        return str(make_game(self.game, self.players, self.rules))
+        return str(self.settled)
 
     def to_json(self) -> str:
         return json.dumps(self.model_dump(), indent=2)
@@ -104,6 +185,7 @@ class Findings(Measurement):
     """The figures of an evaluation."""
 
     format: Literal["pm-env evaluation"] = "pm-env evaluation"
+    format_version: Annotated[int, readable_up_to(2)] = 2
     complete: bool
     verdict: str
     # Best first.
@@ -113,6 +195,16 @@ class Findings(Measurement):
     seats: list[Estimate]
     score_edges: list[int]
     faults: list[Fault]
+    until_decided: bool = False
+    within: float | None = None
+    mixed: list[MixedLineup] = Field(default_factory=list)
+    comparisons: list[Comparison] = Field(default_factory=list)
+    profiles: list[Profile] = Field(default_factory=list)
+
+    @property
+    def places(self) -> list[Pairing]:
+        """The pairings, and then each bot of each mixed lineup."""
+        return [*self.pairings, *(place for lineup in self.mixed for place in lineup.places)]
 
     def pairing(self, hero: str, opponent: str) -> Pairing:
         """The result of `hero` against copies of `opponent`."""

@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
-from pm_agents.arena.scheduler import UnitPlayer
-from pm_agents.arena.units import Contest, Deals, Unit
+from pm_agents.arena.playing.matches import Played
+from pm_agents.arena.playing.scheduler import UnitPlayer
+from pm_agents.arena.playing.units import Contest, Unit
 from pm_agents.policies import BotFaultError
 from pm_env import InputError
 from pm_env.io import brief
@@ -102,7 +103,7 @@ def on_cluster(contest: Contest, address: str) -> Iterator[tuple[UnitPlayer, int
             raise InputError(f"the cluster at {address} has no CPUs: add a node that has some")
         shared, task = ray.put(contest), ray.remote(max_retries=RETRIES)(_play_unit)
 
-        def play(unit: Unit, stop: threading.Event) -> Iterator[Deals]:
+        def play(unit: Unit, stop: threading.Event) -> Iterator[Played]:
             pending = task.remote(shared, unit)
             while not ray.wait([pending], timeout=_POLL_SECONDS)[0]:
                 if stop.is_set():
@@ -122,11 +123,11 @@ def on_cluster(contest: Contest, address: str) -> Iterator[tuple[UnitPlayer, int
         yield play, cores
 
 
-def _play_unit(contest: Contest, unit: Unit) -> tuple[list[Deals], BotFaultError | None]:
-    finished: list[Deals] = []
+def _play_unit(contest: Contest, unit: Unit) -> tuple[list[Played], BotFaultError | None]:
+    finished: list[Played] = []
     try:
-        for deals in contest.play(unit, threading.Event()):
-            finished.append(deals)
+        for played in contest.play(unit, threading.Event()):
+            finished.append(played)
     except BotFaultError as fault:
         return finished, fault
     return finished, None

@@ -1,13 +1,9 @@
-"""An evaluation as text and as CSV."""
+"""An evaluation in words and rows of cells."""
 
-import csv
-import io
 from collections.abc import Sequence
 
-from pm_agents.arena.results import Findings, Pairing
+from pm_agents.arena.statistics import Comparison, Findings, Pairing
 from pm_env.render import printable
-
-_FIGURES = ("win_share", "points", "opponent_points", "margin")
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:
@@ -18,9 +14,10 @@ def columns(rows: Sequence[Sequence[str]]) -> str:
 
 
 def method(result: Findings) -> str:
+    stopping = " Play stopped at each verdict, and the intervals of wins allow for that."
     return (
         f"Seed {result.seed}. Each deal is played once from each seat. A fair share of wins is "
-        f"{1 / result.players:.1%}."
+        f"{1 / result.players:.1%}.{stopping * result.until_decided}"
     )
 
 
@@ -34,8 +31,8 @@ def rating_rows(result: Findings) -> list[list[str]]:
     return [["bot", "Elo rating"], *rated]
 
 
-def pairing_rows(pairings: Sequence[Pairing], players: int) -> list[list[str]]:
-    against = "against" if players == 2 else f"against {players - 1} of"
+def pairing_rows(pairings: Sequence[Pairing], copies: int) -> list[list[str]]:
+    against = "against" if copies == 1 else f"against {copies} of"
     return [["bot", against, "deals", "wins", "points a game", "margin", "verdict"]] + [
         [
             pairing.hero,
@@ -50,34 +47,33 @@ def pairing_rows(pairings: Sequence[Pairing], players: int) -> list[list[str]]:
     ]
 
 
-def as_text(result: Findings) -> str:
-    parts = [f"{result.title}\n{method(result)} Brackets hold 95% intervals."]
+def mixed_rows(result: Findings) -> list[list[str]]:
+    return pairing_rows([place for lineup in result.mixed for place in lineup.places], 1)
+
+
+def comparison_rows(comparisons: Sequence[Comparison]) -> list[list[str]]:
+    return [["bot", "less", "deals", "gap in wins", "gap in margin", "verdict"]] + [
+        [
+            each.bot,
+            each.other,
+            f"{each.deals:,}",
+            each.gap.text("+.1%"),
+            each.margin.text("+.1f"),
+            each.verdict + (f" (needs about {each.deals_needed:,})" if each.deals_needed else ""),
+        ]
+        for each in comparisons
+    ]
+
+
+def as_text(result: Findings, first: Sequence[str] = ()) -> str:
+    parts = [f"{result.title}\n{method(result)} Brackets hold 95% intervals.", *first]
     if result.pairings:
-        parts.append(columns(pairing_rows(result.pairings, result.players)))
-    if len(result.pairings) > 1:
+        parts.append(columns(pairing_rows(result.pairings, result.players - 1)))
+    if result.mixed:
+        parts.append(columns(mixed_rows(result)))
+    if paired := [each for each in result.comparisons if each.against is not None]:
+        parts.append(columns(comparison_rows(paired)))
+    elif len(result.places) > 1:
         parts.append(columns(rating_rows(result)))
     parts += [printable(f"Withdrawn: {fault.bot} {fault.reason}.") for fault in result.faults]
     return "\n\n".join([*parts, printable(result.verdict)])
-
-
-def as_csv(result: Findings) -> str:
-    """A row for each pairing."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    figures = [name + end for name in _FIGURES for end in ("", "_low", "_high")]
-    writer.writerow(
-        ["game", "players", "seed", "hero", "opponent", "deals", "matches", *figures, "verdict"]
-    )
-    for pairing in result.pairings:
-        numbers = [n for name in _FIGURES for n in getattr(pairing, name).model_dump().values()]
-        writer.writerow([
-            result.game, result.players, result.seed, _cell(pairing.hero), _cell(pairing.opponent),
-            pairing.deals, pairing.matches, *numbers, pairing.verdict,
-        ])  # fmt: skip
-    return text.getvalue()
-
-
-def _cell(name: str) -> str:
-    """A name that a spreadsheet will not run as a formula."""
-    name = printable(name)
-    return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name

@@ -1,0 +1,168 @@
+"""Error rates, habits and attacks."""
+
+import json
+from collections import defaultdict
+
+import numpy as np
+import pytest
+
+import pm_agents
+from arena_tools import write_bot
+from pm_agents import evaluate, from_policy, load
+from pm_agents.arena import best_attack
+from pm_agents.bots import Stalker
+from pm_env import InputError, make_batch
+from pm_env.registry import make_game
+
+
+def counted_from_replays(result, bot, count):
+    """Each habit's mean, from `count(view, move, position)` for every move."""
+    found = defaultdict(list)
+    for row in range(len(result.matches["deal"])):
+        replay = result.replay(row)
+        game, frames = replay.game, (f for f in replay.frames() if f[1] is not None)
+        for (view, move), (state, _) in zip(replay.steps(), frames, strict=True):
+            if replay.names[view["seat"]] == bot:
+                for name, value in count(view, move, game.notation.position(state)).items():
+                    found[name] += [] if value is None else [value]
+    return {name: pytest.approx(np.mean(values)) for name, values in found.items()}
+
+
+def habits_of(result, bot):
+    return {each.habit: each.value and each.value.value for each in result.profile(bot).habits}
+
+
+def test_plus_minus_habits_are_those_in_the_replays():
+    def count(view, move, position):
+        top, follower = (view["played"] or [0])[-1], (view["seat"] + 1) % 3
+        own, theirs = view["pieces"][view["seat"]], view["pieces"][follower]
+        can = any(p + top + c == 25 for p in own for c in view["hand"] if p < 25)
+        replies, turn = position["hands"][follower], 12 - len(view["hand"])
+        lets = any(p + move["card"] + c == 25 for p in theirs for c in replies if p < 25)
+        return {
+            "busts": move["from"] is not None and move["from"] + top + move["card"] > 25,
+            "sends a piece home": move["to"] == 25,
+            "sends a piece home when it can": move["to"] == 25 if can else None,
+            "lets the next player home": lets if replies else None,
+            "turn on which it spends a big card": turn if move["card"] >= 11 else None,
+            "turn on which it spends a negative card": turn if move["card"] < 0 else None,
+        }
+
+    options = {"profile": True, "decisions": 1, "judge": "greedy"}
+    result = evaluate(["random", "greedy"], players=3, deals=4, games=2, **options)
+    for bot in ("random", "greedy"):
+        wanted, found = counted_from_replays(result, bot, count), habits_of(result, bot)
+        assert {name: found[name] for name in wanted} == wanted
+    assert found["takes the largest gain"] == 1 and found["passes up a forward move"] == 0
+
+
+def test_stacks_habits_are_those_in_the_replays():
+    def count(view, move, position):
+        return {"gives a card away": move["to"] == "player"}
+
+    options = {"rules": "neighbours", "players": 3, "deals": 4, "profile": True, "decisions": 1}
+    result = evaluate(["random", "greedy"], judge="greedy", **options)
+    for bot in ("random", "greedy"):
+        wanted, found = counted_from_replays(result, bot, count), habits_of(result, bot)
+        assert found["gives a card away"] == wanted["gives a card away"]
+    assert "breaks a rule" not in found
+    assert {found[name] for name in found if name.startswith(("gives r", "gives to"))} == {1}
+    wrong = evaluate(["random", "greedy"], judge="greedy", mistakes=True, max_moves=99, **options)
+    rates = [habits_of(wrong, bot)["breaks a rule"] for bot in ("random", "greedy")]
+    assert rates[0] > 0.5 and rates[1] == 0
+
+
+@pytest.mark.slow
+def test_a_bot_that_changes_when_behind_is_seen_to():
+    def moody(x):
+        gain, lead = x.game.move_features.slices["gain"], x.game.observation.slices["lead"]
+        return x.move_features[..., gain][..., 0] * np.where(x.observation[:, lead] < 0, -1, 1)
+
+    options = {"profile": True, "decisions": 1, "judge": "greedy", "deals": 30}
+    result = evaluate([from_policy(moody), "random"], **options)
+    changes = [
+        {each.habit: each.behind_less_ahead for each in profile.habits}["takes the largest gain"]
+        for profile in result.profiles
+    ]
+    assert changes[0].high < -0.7 and changes[1].compare(0) == 0
+
+
+@pytest.mark.slow
+def test_the_error_rate_puts_the_levels_in_order():
+    result = evaluate(
+        ["easy", "medium", "champion"], against="greedy", profile=True, deals=40, decisions=150
+    )
+    easy, medium, champion = (profile.error_rate for profile in result.profiles)
+    assert easy.value > medium.value > champion.value and easy.low > champion.high
+    for profile in result.profiles:
+        whole, *stages = profile.error_rates
+        assert whole.decisions == sum(stage.decisions for stage in stages) == 150
+
+
+def test_the_command_draws_the_worst_positions_and_saves_their_views(command, tmp_path):
+    arguments = ["profile", "random", "--rules", "mini", "--decisions", 60, "--deals", 40]
+    status, out, _ = command(*arguments, "--views", "worst", "--out", "p.json", "--out", "p.html")
+    result = pm_agents.Evaluation.load("p.json")
+    assert result == pm_agents.profile("random", rules="mini", decisions=60, deals=40, workers=3)
+    ours, reference = result.profiles
+    assert status == 0 and reference.bot == "greedy" and ours.error_rate.low > 0
+    assert out.index("points lost a decision") < out.index("costly move 1") < out.index("habit")
+    view = json.loads((tmp_path / "worst/bot1-worst1.json").read_text())
+    assert (
+        view == ours.worst[0].view and command("hint", "greedy", "worst/bot1-worst1.json")[0] == 0
+    )
+
+
+def test_a_costly_move_is_the_one_in_its_replay():
+    result = pm_agents.profile("random", games=2, judge="greedy", decisions=20, deals=3)
+    assert result.profiles[0].worst
+    for blunder in result.profiles[0].worst:
+        steps = list(result.replay(dict(blunder)).steps(1))
+        assert steps[blunder.move_number - 1] == (blunder.view, blunder.played)
+        assert blunder.lost.low > 0 and blunder.better != blunder.played
+
+
+def test_rules_without_choices_have_habits_and_no_error_rate(tmp_path):
+    result = pm_agents.profile("random", rules="basic", deals=2, max_moves=20)
+    result.save(tmp_path / "p.html")
+    assert result.profiles[0].error_rate is None and "none" in str(result)
+    with pytest.raises(InputError, match="judge"):
+        pm_agents.profile("random", judge=lambda view: view)
+
+
+def test_a_stalker_asks_its_target_only_about_the_targets_seat_and_cannot_cheat(tmp_path):
+    asked = []
+
+    def target(x):
+        asked.extend(x.to_move.tolist())
+        return np.zeros((len(x), x.game.action_count))
+
+    guide = load(write_bot(tmp_path / "bot.safetensors"))
+    batch = make_batch(size=1, seed=1)
+    batch.reset()
+    for _ in range(5):
+        batch.step(batch.random_actions())
+    twin, seat = batch.take(), batch.to_move[0]
+    twin.redeal(seed=9)
+    stalker = Stalker("stalker", guide, from_policy(target), 3000)
+    np.testing.assert_array_equal(stalker.probabilities(batch), stalker.probabilities(twin))
+    assert set(asked) == {1 - seat}
+
+
+def test_the_best_attack_is_picked_on_some_deals_and_measured_on_others():
+    game = make_game(rules="mini")
+    trials, measured = best_attack(load("random"), load("random"), game, 500, 0, seed=3)
+    assert [trial.attack for trial in trials] == ["response", "greedy"]
+    bots = {"greedy": "greedy", "target": "random"}
+    assert measured == evaluate(bots, game=game, deals=500, seed=3)
+    same_deals = evaluate(bots, game=game, deals=trials[1].deals, seed=3)
+    assert trials[1].win_share != same_deals.pairings[0].win_share
+
+
+@pytest.mark.slow
+def test_searches_are_among_the_attacks(tmp_path):
+    target = load(write_bot(tmp_path / "bot.safetensors", rules="mini"))
+    trials, measured = best_attack(target, target, make_game(rules="mini"), 60, 60, seed=0)
+    shares = {trial.attack: trial.win_share.value for trial in trials}
+    assert shares["search that models the target"] > 0.6 > shares["response"] == 0.5
+    assert measured.pairings[0].hero != "response" and measured.pairings[0].verdict == "stronger"

@@ -1,14 +1,18 @@
 PYTHON ?= python3
+OLDEST_PYTHON ?= python3.11
+NEWEST_PYTHON ?= python3.14
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+DEV_EXTRAS := .[train,cuda,onnx,minari,ray,dev]
+EVERY_EXTRA := --editable ".[train,cuda,onnx,minari,ray,open-spiel]"
 RUN := runs/$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: bot test quick generated lint cluster ecosystem gpu installed
+.PHONY: bot test quick generated lint cluster ecosystem gpu installed versions
 
 bot: $(VENV)/train.stamp
 	$(BIN)/pm-env train --minutes 1 --out $(RUN)
-	$(BIN)/pm-env evaluate $(RUN) greedy
+	$(BIN)/pm-env evaluate $(RUN) greedy classic --gauntlet
 	@echo "Play it: $(BIN)/pm-env play $(RUN)    (add --web for the browser)"
 
 test: $(VENV)/dev.stamp node_modules/.stamp
@@ -47,20 +51,33 @@ installed: $(VENV)/dev.stamp
 	$(BIN)/python -m pytest tests/installed
 
 $(VENV)-ecosystem/stamp: pyproject.toml examples/ecosystem/requirements.txt
-	$(PYTHON) -m venv $(@D)
+	$(PYTHON) -m venv --clear $(@D)
 	$(@D)/bin/python -m pip install --quiet -r examples/ecosystem/requirements.txt --editable ".[train]"
 	@touch $@
 
-$(BIN)/python:
-	$(PYTHON) -m venv $(VENV)
+# The lowest allowed version of every dependency on the oldest Python, and the latest on the newest.
+versions:
+	$(OLDEST_PYTHON) -m venv --clear $(VENV)-lowest
+	$(VENV)-lowest/bin/python tests/versions/lowest.py > $(VENV)-lowest/lowest.txt
+	$(VENV)-lowest/bin/python -m pip install --quiet --constraint $(VENV)-lowest/lowest.txt pytest $(EVERY_EXTRA)
+	$(VENV)-lowest/bin/python -m pytest tests/versions --confcutdir tests/versions
+	$(NEWEST_PYTHON) -m venv --clear $(VENV)-newest
+	$(VENV)-newest/bin/python -m pip install --quiet pytest $(EVERY_EXTRA)
+	$(VENV)-newest/bin/python -m pytest tests/versions --confcutdir tests/versions
 
-$(VENV)/train.stamp: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable ".[train]"
-	@touch $@
+# A set-up that we began and never finished is made again: it may have had the wrong Python.
+define SET_UP
+	@test -e $(BIN)/python -a ! -e $(VENV)/unfinished || \
+		{ $(PYTHON) -m venv $$(test -e $(VENV)/unfinished && echo --clear) $(VENV) && touch $(VENV)/unfinished; }
+	$(INSTALL) --editable "$(1)"
+	@rm -f $(VENV)/unfinished && touch $@
+endef
 
-$(VENV)/dev.stamp: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable ".[train,cuda,onnx,minari,ray,dev]"
-	@touch $@
+$(VENV)/train.stamp: pyproject.toml constraints.txt
+	$(call SET_UP,.[train])
+
+$(VENV)/dev.stamp: pyproject.toml constraints.txt
+	$(call SET_UP,$(DEV_EXTRAS))
 
 # Without npm the tests that need it are skipped by name, or fail if CI=true.
 node_modules/.stamp: package.json package-lock.json

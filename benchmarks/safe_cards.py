@@ -37,10 +37,8 @@ def main():
     options = parser.parse_args()
     by_players = [cards_received(players, options.deals) for players in (2, 4)]
     print("| card | 2 players | 4 players |\n|---|---|---|")
-    for card, found in sorted(
-        enumerate(zip(*by_players, strict=True), 1), key=lambda row: row[1][1].value
-    ):
-        print(f"| {card} | " + " | ".join(each.text(".3f") for each in found) + " |")
+    for card, found in enumerate(zip(*by_players, strict=True), 1):
+        print(f"| {card} | " + " | ".join(e.text(".3f") if e else "" for e in found) + " |")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,8 @@ RELEASE = "83c3438"
 def variables_for(tree, **others):
     roots = (tree / folder for folder in (".", "agents", "train", "app"))
     path = {"PYTHONPATH": os.pathsep.join(map(str, roots)), "GOMP_SPINCOUNT": "10000"}
+    # As in an installed package.
+    path["PYTHONDONTWRITEBYTECODE"] = ""
     return os.environ | path | others
 
 

@@ -3,6 +3,7 @@
 The names in `__all__` are public. Modules and their contents are not.
 """
 
+import warnings
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -12,6 +13,7 @@ import pettingzoo
 from gymnasium.vector import AutoresetMode
 
 from pm_env.envs import (
+    RENDER_MODES,
     Batch,
     CardEnv,
     Clues,
@@ -131,20 +133,27 @@ def make_vector(
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     reward: str = "win",
     render_mode: str | None = None,
+    max_episode_steps: int | None = None,
     rules: RulesSource = None,
     version: int = 0,
     **changes: Any,
 ) -> SingleSeatVectorEnv:
     """Many single-seat environments as one Gymnasium `VectorEnv`, with masks in `info`.
 
-    `autoreset_mode` is Gymnasium's next-step or same-step mode. The other options are those of
-    `make_single_seat`.
+    `autoreset_mode` is Gymnasium's next-step or same-step mode, and `max_episode_steps` truncates.
+    The other options are those of `make_single_seat`.
     """
     settled = make_game(game, players, rules, version=version, **changes)
     return SingleSeatVectorEnv(
-        settled, num_envs, opponents, seat, reward, forfeit_reward, autoreset_mode, render_mode
-    )
+        settled, num_envs, opponents, seat, reward, forfeit_reward, autoreset_mode, render_mode,
+        max_episode_steps,
+    )  # fmt: skip
 
+
+# `gymnasium.make` looks here before it offers a mode such as "rgb_array_list".
+vars(make_single_seat)["metadata"] = {"render_modes": RENDER_MODES}
+# Version 0 is the default, and stays.
+warnings.filterwarnings("ignore", r".*pm_env/\w+-v0 is out of date", DeprecationWarning)
 
 for _game in GAMES.values():
     for _version in range(len(_game.versions)):

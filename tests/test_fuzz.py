@@ -5,16 +5,21 @@ FUZZ_EXAMPLES=5000 searches for longer.
 
 import contextlib
 import copy
+import io
 import json
 import os
+import sqlite3
 import tempfile
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+import onnx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import pm_agents
 import pm_env
 from arena_tools import write_bot
 from pm_agents.bots.policy_bot import NetworkBot
@@ -157,21 +162,24 @@ def test_damaged_toml(data):
 @given(damaged((SAMPLES / "view-plus_minus.json").read_bytes()))
 def test_damaged_json(data):
     with refusal_allowed():
-        view = parse_json(decode(data, "view"), "view")
+        view = parse_json(decode(data), "view")
         assert game_of(view).notation.read_view(view)
 
 
 @cache
-def bot_bytes():
+def bot_bytes(kind):
+    if kind != "plain":
+        return (SAMPLES / f"bot-{kind}.safetensors").read_bytes()
     with tempfile.TemporaryDirectory() as folder:
         return write_bot(Path(folder, "bot.safetensors"), variant="mini").read_bytes()
 
 
+@pytest.mark.parametrize("kind", ["plain", "stacks-v1", "plus_minus-v2", "reading-v2"])
 @pytest.mark.parametrize("part", ["bytes", "header", "metadata"])
 @fuzz
 @given(st.data())
-def test_bot_files(part, data):
-    file = bot_bytes()
+def test_bot_files(part, kind, data):
+    file = bot_bytes(kind)
     end = 8 + int.from_bytes(file[:8], "little")
     header = json.loads(file[8:end])
     if part == "metadata":
@@ -202,3 +210,77 @@ def test_recipes_and_run_folders(tmp_path_factory, data):
     run.checkpoint.write_bytes(data.draw(damaged(head)) + body)
     with refusal_allowed():
         assert run.read_checkpoint()[1]
+
+
+@st.composite
+def overwritten(draw, data):
+    """The bytes with a few changed in place, which leaves a container's offsets true."""
+    changed = bytearray(data)
+    for place in draw(st.lists(st.sampled_from(np.flatnonzero(changed)), min_size=1, max_size=3)):
+        changed[place] = draw(st.integers(0, 255))
+    return bytes(changed)
+
+
+@pytest.mark.parametrize("part", ["bytes", "metadata"])
+@fuzz
+@given(st.data())
+def test_onnx_bots(tmp_path_factory, part, data):
+    file, model = tmp_path_factory.mktemp("onnx") / "bot.onnx", onnx.load(SAMPLES / "mini-v2.onnx")
+    for entry in model.metadata_props if part == "metadata" else ():
+        entry.value = json.dumps(data.draw(spoiled(json.loads(entry.value))))
+    whole = model.SerializeToString()
+    file.write_bytes(data.draw(damaged(whole)) if part == "bytes" else whole)
+    with refusal_allowed():
+        bot = pm_agents.load(file)
+        env = pm_env.CardEnv(bot.trained_game)
+        env.reset(0)
+        assert bot.act(env.view()) in env.legal_moves()
+
+
+@pytest.mark.parametrize("part", ["bytes", "metadata"])
+@fuzz
+@given(st.data())
+def test_datasets(tmp_path_factory, part, data):
+    file, whole = (
+        tmp_path_factory.mktemp("data") / "d.npz",
+        (SAMPLES / "dataset-v1.npz").read_bytes(),
+    )
+    if part == "bytes":
+        file.write_bytes(data.draw(damaged(whole) | overwritten(whole)))
+    else:
+        arrays = dict(np.load(io.BytesIO(whole)))
+        metadata = data.draw(spoiled(json.loads(arrays["metadata"].item())))
+        np.savez(file, **arrays | {"metadata": np.array(json.dumps(metadata))})
+    with refusal_allowed():
+        dataset = pm_agents.load_dataset(file)
+        assert len(dataset["observation"]) == len(dataset["action"])
+
+
+@pytest.mark.parametrize("part", ["bytes", "plan"])
+@fuzz
+@given(st.data())
+def test_kept_matches(tmp_path_factory, part, data):
+    file = tmp_path_factory.mktemp("kept") / "all.matches"
+    whole = (SAMPLES / "evaluation-v1.matches").read_bytes()
+    file.write_bytes(data.draw(damaged(whole) | overwritten(whole)) if part == "bytes" else whole)
+    if part == "plan":
+        with contextlib.closing(sqlite3.connect(file)) as database, database:
+            [text] = database.execute("SELECT value FROM notes WHERE key = 'plan'").fetchone()
+            text = json.dumps(data.draw(spoiled(json.loads(text))))
+            database.execute("UPDATE notes SET value = ? WHERE key = 'plan'", [text])
+    with refusal_allowed():
+        result = pm_agents.Evaluation.load(file)
+        assert str(result).encode()
+        for row, total in enumerate(result.matches["total_0"]):
+            assert result.replay(row).totals[0] == total
+
+
+@fuzz
+@given(st.data())
+def test_saved_evaluations(tmp_path_factory, data):
+    folder = tmp_path_factory.mktemp("saved")
+    (folder / "r.json").write_text(json.dumps(data.draw(spoiled(sample("evaluation-v2")))))
+    with refusal_allowed():
+        result = pm_agents.Evaluation.load(folder / "r.json")
+        result.save(folder / "r.csv")
+        assert result.verdict in str(result) or not result.verdict.isprintable()

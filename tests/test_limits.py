@@ -2,11 +2,17 @@
 
 import json
 import re
+import sqlite3
 import subprocess
 import sys
 
 import pytest
 
+import pm_agents
+import pm_env
+import pm_train
+from pm_agents.arena.analysis import analyse
+from pm_agents.bots import MAX_ONNX_BYTES
 from pm_agents.network.botfile import MAX_FILE_BYTES, METADATA_KEY
 from pm_env.registry import make_game
 from settings import SAMPLES
@@ -17,6 +23,7 @@ pytestmark = pytest.mark.slow
 CHILD = """
 import json, resource, sys
 from pathlib import Path
+from pm_agents import Evaluation, load, load_dataset
 from pm_agents.network import BotFile
 from pm_env import InputError, Replay
 from pm_env.io import read_json
@@ -28,8 +35,10 @@ def read_view(path):
     game_of(view).notation.read_view(view)
 
 readers = {"view": read_view, "rules": lambda path: make_game(rules=path), "replay": Replay.load,
-           "bot": BotFile.load, "config": Config.load}
+           "bot": BotFile.load, "config": Config.load, "onnx": load, "dataset": load_dataset,
+           "evaluation": Evaluation.load}
 Replay.load(sys.argv[2])
+import onnxruntime
 in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (in_use + (400 << 20),) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
@@ -58,6 +67,18 @@ def bot_claiming(trunk):
     }
     header = json.dumps({"__metadata__": {METADATA_KEY: json.dumps(metadata)}}).encode()
     return len(header).to_bytes(8, "little") + header
+
+
+def huge_plan():
+    database = sqlite3.connect(":memory:")
+    database.deserialize((SAMPLES / "evaluation-v1.matches").read_bytes())
+    with database:
+        database.execute(
+            "UPDATE notes SET value = json_set(value, '$.deals', 10000000, '$.lineups', json(?))"
+            " WHERE key = 'plan'",
+            [json.dumps([[0, 1, 2]] * 4000)],
+        )
+    return database.serialize()
 
 
 def many_keys():
@@ -98,6 +119,11 @@ CASES = {
     "bot with a huge width": (lambda: bot_claiming([10**9]), r"architecture.trunk\[1\]: .*4096"),
     "bot with many layers": (lambda: bot_claiming([8] * 100_000), "architecture.trunk: .*at most"),
     "bot without its 900 MB of weights": (lambda: bot_claiming([4096] * 15), "trunk.0.weight"),
+    "onnx of 8 GB.onnx": (8 << 30, f"larger than the limit of {MAX_ONNX_BYTES:,} bytes"),
+    "dataset of 8 GB.npz": (8 << 30, "not a"),
+    "evaluation of 8 GB.json": (8 << 30, "larger than the limit of 16,777,216 bytes"),
+    "evaluation of 8 GB.matches": (8 << 30, "not a database"),
+    "evaluation of a billion matches.matches": (huge_plan, r"needs about [\d.,]+ GB"),
 }
 
 
@@ -118,3 +144,33 @@ def test_every_reader_refuses_past_its_limits_under_a_memory_cap(tmp_path):
     messages = json.loads(run.stdout)
     for name, (_, expected) in CASES.items():
         assert re.search(expected, messages[name]) and len(messages[name]) < 400, messages[name]
+
+
+def dense_features():
+    batch = pm_env.make_batch(size=50_000)
+    batch.reset()
+    return batch.inputs().move_features
+
+
+def many_copies():
+    batch = pm_env.make_batch("stacks", size=1)
+    batch.reset()
+    return batch.take([0] * 1_000_000)
+
+
+@pytest.mark.parametrize(
+    ("field", "ask"),
+    [
+        ("size", lambda: pm_env.make_batch("stacks", size=1 << 20)),
+        ("num_envs", lambda: pm_env.make_vector("stacks", 1 << 20)),
+        ("size", lambda: pm_train.BatchVecEnv("stacks", 1 << 20)),
+        ("inputs", dense_features),
+        ("rows", many_copies),
+        ("deals", lambda: pm_agents.evaluate(["greedy", "random"] * 4, deals=10**7)),
+        ("deals", lambda: analyse(make_game(), 10**7)),
+    ],
+)
+def test_work_that_cannot_fit_is_refused_with_the_memory_that_it_needs(field, ask, monkeypatch):
+    monkeypatch.setattr("pm_env.io.memory.total_memory", lambda: 10**9)
+    with pytest.raises(pm_env.InputError, match=rf"^{field}: .* [\d.]+ GB .* there are 1.0; "):
+        ask()

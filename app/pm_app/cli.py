@@ -1,5 +1,9 @@
 """The `pm-env` command: its subcommands, and turning bad input into one line."""
 
+import atexit
+import contextlib
+import gc
+import io
 import os
 import sys
 from typing import NoReturn
@@ -57,19 +61,33 @@ app.command()(bot)
 app.command()(sweep)
 
 
-def main() -> NoReturn:
+def _set_up_process() -> None:
+    # Collecting again and again as libraries load, and at the exit, is a fifth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     # Torch's idle threads otherwise spin for so long that on a busy machine they starve each other.
     if "OMP_WAIT_POLICY" not in os.environ:
         os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+
+
+def main() -> NoReturn:
+    _set_up_process()
     try:
         status = app(sys.argv[1:] or ["--help"], prog_name="pm-env", standalone_mode=False)
-    except typer.Abort:
+    except typer.Abort as abort:
+        # Typer takes any EOFError for the user's wish to leave.
+        if isinstance(abort.__cause__, EOFError):
+            raise abort.__cause__ from None
         status = 130
     except Exception as error:
         message = _explain(error)
         if message is None:
             raise
-        print(f"pm-env: {' '.join(message.split())}", file=sys.stderr)
+        with contextlib.suppress(BrokenPipeError):
+            print(f"pm-env: {' '.join(message.split())}", file=sys.stderr)
         status = 2
     sys.exit(status if isinstance(status, int) else 0)
 
@@ -78,6 +96,8 @@ def _explain(error: Exception) -> str | None:
     """One line for an error that the user can mend, and None for a fault of ours."""
     if hasattr(error, "format_message"):
         return f"{error.format_message()} See --help."
+    if isinstance(error, MemoryError):
+        return f"memory ran out ({str(error) or 'no more was free'}): ask for less at once"
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}" if error.filename else str(error)
     if isinstance(error, ModuleNotFoundError) and error.name in _EXTRAS:

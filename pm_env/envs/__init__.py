@@ -2,8 +2,8 @@
 
 from pm_env.envs import replay
 from pm_env.envs.action_lists import masks_of
-from pm_env.envs.aec import CardEnv
-from pm_env.envs.batch import MAX_SIZE, Batch, Timestep, has_choices, require_choices
+from pm_env.envs.aec import RENDER_MODES, CardEnv
+from pm_env.envs.batch import MAX_SIZE, Batch, Timestep, has_choices, require_choices, require_room
 from pm_env.envs.device_batch import DeviceBatch
 from pm_env.envs.flat_lists import Capacities, Capacity
 from pm_env.envs.inputs import INPUT_NAMES, Clues, Inputs, LegalMoves, Policy
@@ -16,6 +16,7 @@ __all__ = [
     "INPUT_NAMES",
     "LEARNER",
     "MAX_SIZE",
+    "RENDER_MODES",
     "Batch",
     "Capacities",
     "Capacity",
@@ -36,4 +37,5 @@ __all__ = [
     "masks_of",
     "replay",
     "require_choices",
+    "require_room",
 ]

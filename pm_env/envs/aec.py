@@ -3,13 +3,14 @@
 import copy
 import operator
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
+from pettingzoo.utils.env import AECIterable
 
 from pm_env.core import (
     GAME_OVER,
@@ -33,6 +34,14 @@ RENDER_MODES = ["ansi", "human", "rgb_array"]
 _CHANGING = ("agents", "_history", "rewards", "_cumulative_rewards", "terminations", "truncations")
 
 
+def warn_of_no_render_mode() -> None:
+    warnings.warn("render() draws nothing: make the environment with a render_mode", stacklevel=3)
+
+
+def warn_of_step_after_the_end() -> None:
+    warnings.warn("step() does nothing, since the match is over: call reset()", stacklevel=3)
+
+
 def render(game: Game, view: Json, mode: str | None) -> str | Pixels | None:
     if mode == "rgb_array":
         return game.display.picture(view)
@@ -49,6 +58,20 @@ def start_of(options: Mapping[str, Any] | None) -> tuple[object, object]:
         warnings.warn(f"reset ignores the options {brief(list(options))}: {advice}", stacklevel=3)
     given: Json = {key: {} if value is None else value for key, value in (options or {}).items()}
     return given.get("view"), given.get("position")
+
+
+class _UnsetError(InputError, AttributeError):
+    """PettingZoo's own environments raise an AttributeError here."""
+
+
+class _Turns(AECIterable):  # type: ignore[misc]
+    def __iter__(self) -> Iterator[str]:
+        env, left = self.env, self.max_iter
+        while env.agents and left > 0:
+            env.has_updated, left = False, left - 1
+            yield env.agent_selection
+            if not env.has_updated:
+                raise InputError("call step() or reset() in each turn of agent_iter()")
 
 
 class CardEnv(AECEnv):  # type: ignore[misc]
@@ -132,6 +155,10 @@ class CardEnv(AECEnv):  # type: ignore[misc]
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[agent]
 
+    def agent_iter(self, max_iter: int = 2**63) -> AECIterable:
+        self._check_started()
+        return _Turns(self, max_iter)
+
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start a match.
 
@@ -142,7 +169,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         state = states.starting_at(self.game, rngs, *start_of(options))
         self._state.view(np.uint8)[:] = state.view(np.uint8)
         self._history = [(self._state.tobytes(), [])]
-        self.agents = self.possible_agents.copy()
+        self.agents, self.has_updated = self.possible_agents.copy(), True
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
@@ -155,8 +182,11 @@ class CardEnv(AECEnv):  # type: ignore[misc]
 
     def step(self, action: Any) -> None:
         """Play an action. An illegal one raises `IllegalMoveError` and changes nothing."""
+        self.has_updated = True
         if not self.agents:
-            raise InputError("no match is in play: call reset() first")
+            self._check_started()
+            warn_of_step_after_the_end()
+            return
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
@@ -180,6 +210,15 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         seats = np.array([self._seat(agent)])
         observation = states.observe(self.game, self._state, seats)[0]
         return {"observation": observation, "action_mask": np.zeros_like(self._mask)}
+
+    def last(self, observe: bool = True) -> Any:
+        if not self._history:
+            raise _UnsetError("call reset() first")
+        agent = self.agent_selection
+        return (
+            self.observe(agent) if observe else None, self._cumulative_rewards[agent],
+            self.terminations[agent], self.truncations[agent], self.infos[agent],
+        )  # fmt: skip
 
     def state(self) -> Vector:
         """The mover's observation, followed by all that is hidden from the mover."""
@@ -231,7 +270,10 @@ class CardEnv(AECEnv):  # type: ignore[misc]
 
     def render(self) -> str | Pixels | None:
         """Draw the table as the selected agent sees it."""
-        return render(self.game, self.view(), self.render_mode) if self.render_mode else None
+        if self.render_mode is None:
+            warn_of_no_render_mode()
+            return None
+        return render(self.game, self.view(), self.render_mode)
 
     def close(self) -> None:
         """Nothing is held open."""

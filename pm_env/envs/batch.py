@@ -24,7 +24,7 @@ from pm_env.envs.advancing import STOPS, advancing
 from pm_env.envs.matches import Held, Matches, kind_of
 from pm_env.envs.recycling import Recycler
 from pm_env.envs.stepping import step_kernel
-from pm_env.io import InputError, Json, bounded, choice, require
+from pm_env.io import InputError, Json, bounded, choice, require, require_memory
 from pm_env.jit import (
     Actions,
     Flags,
@@ -75,7 +75,10 @@ class Batch(Matches):
         skip_forced: bool = False,
         held: Held | None = None,
     ) -> None:
-        super().__init__(game, bounded("size", size, 1, MAX_SIZE), held)
+        size = bounded("size", size, 1, MAX_SIZE)
+        if held is None:
+            require_room(game, size, "size")
+        super().__init__(game, size, held)
         self.reward, self._reward = reward, reward_kind(reward)
         self.stop = stop if stop in STOPS else choice("stop", stop, ("game", "match"))
         self.skip_forced = bool(skip_forced)
@@ -259,6 +262,12 @@ class Batch(Matches):
         return Timestep(
             observations, masks.view(np.bool_), to_move, rewards, self._endings[MATCH_OVER]
         )
+
+
+def require_room(game: Game, size: int, field: str) -> None:
+    """A reset holds two sets of states, and a loop the arrays of two steps."""
+    arrays = 4 * game.observation.size + 2 * game.action_count + 16 * game.players + 32
+    require_memory(2 * size * (game.state_dtype.itemsize + arrays), field, "use fewer matches")
 
 
 def check_alike(batch: Batch, others: Sequence[Batch]) -> None:

@@ -12,7 +12,7 @@ from pm_env.core import Constants, Game, States, kernels_of, reading_of, states
 from pm_env.envs.action_lists import masks_of
 from pm_env.envs.flat_lists import Capacities, Capacity, starts_of, total_of
 from pm_env.envs.slices import sliced
-from pm_env.io import Json, bounded, require
+from pm_env.io import Json, bounded, require, require_memory
 from pm_env.jit import (
     PROCESSOR,
     ActionLists,
@@ -185,6 +185,8 @@ class Inputs:
         return rows, numbers, self._zeros(length, width)
 
     def _zeros(self, *shape: int) -> Any:
+        if self.device is PROCESSOR:
+            require_memory(4 * prod(shape), "inputs", "ask for fewer rows at once")
         return self.device.full(shape, 0, np.float32)
 
     def _filled(self, fill: Callable[[Constants, States, Vectors], None], *shape: int) -> Any:

@@ -24,7 +24,7 @@ from pm_env.core import (
 from pm_env.envs.action_lists import ascend_within
 from pm_env.envs.flat_lists import Capacities
 from pm_env.envs.inputs import Inputs
-from pm_env.io import InputError, Json, bounded, brief, require
+from pm_env.io import InputError, Json, bounded, brief, require, require_memory
 from pm_env.jit import (
     PROCESSOR,
     ActionLists,
@@ -212,6 +212,7 @@ class Matches:
     def copy_rows(self, rows: ArrayLike | None = None) -> Held:
         picked = self.rows(rows)
         require(len(picked), "rows", "a batch needs at least one")
+        require_memory(len(picked) * self.states.itemsize, "rows", "copy fewer at once")
         with self._lock:
             flags = self._finished[picked], self._endings[GAME_OVER, picked]
             return Held(states.take(self.states, picked), *flags, self._results[picked])

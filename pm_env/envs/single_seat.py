@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 
 from pm_env.core import ONLY_ROW, check_seed, generators
-from pm_env.envs.aec import CardEnv, render
+from pm_env.envs.aec import CardEnv, render, warn_of_no_render_mode, warn_of_step_after_the_end
 from pm_env.envs.inputs import Inputs
 from pm_env.envs.players import Opponent, Player, one_a_seat
 from pm_env.envs.replay import Replay
@@ -71,7 +71,9 @@ class SingleSeatEnv(gymnasium.Env[Vector, Any]):
 
     def step(self, action: Any) -> tuple[Vector, float, bool, bool, Json]:
         if self.aec.agents and self.aec.terminations[self._agent]:
-            raise InputError("the match is over: call reset()")
+            warn_of_step_after_the_end()
+            observation, _, _, _, info = self._outcome()
+            return observation, 0.0, True, False, info
         if self.aec.agents and self.aec.agent_selection != self._agent:
             raise InputError("an opponent failed to move, so the match cannot go on: call reset()")
         try:
@@ -114,6 +116,9 @@ class SingleSeatEnv(gymnasium.Env[Vector, Any]):
 
     def render(self) -> Any:
         """Draw the table as the learner sees it."""
+        if self.render_mode is None:
+            warn_of_no_render_mode()
+            return None
         return render(self.aec.game, self.view(), self.render_mode)
 
     @property

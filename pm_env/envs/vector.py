@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from pm_env.core import Game, check_seed, generators, payouts, reward_kind, states
 from pm_env.envs.action_lists import masks_of
-from pm_env.envs.aec import render, start_of
-from pm_env.envs.batch import MAX_SIZE, Batch
+from pm_env.envs.aec import render, start_of, warn_of_no_render_mode
+from pm_env.envs.batch import MAX_SIZE, Batch, require_room
 from pm_env.envs.inputs import Inputs
 from pm_env.envs.players import Opponent, Seating, one_a_seat, player_of
 from pm_env.envs.single_seat import MAX_RESTARTS, NO_FIRST_MOVE
@@ -35,8 +35,13 @@ class SingleSeatVectorEnv(VectorEnv[Vectors, Actions, Any]):
         forfeit_reward: float | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
     ) -> None:
         self.game, self.num_envs = game, bounded("num_envs", size, 1, MAX_SIZE)
+        require_room(game, self.num_envs, "num_envs")
+        self._most_steps = max_episode_steps
+        if max_episode_steps is not None:
+            self._most_steps = bounded("max_episode_steps", max_episode_steps, 1, 2**62)
         modes = {"nextstep": AutoresetMode.NEXT_STEP, "samestep": AutoresetMode.SAME_STEP}
         spelled = plain_name(getattr(autoreset_mode, "value", autoreset_mode)).replace("_", "")
         self._mode = modes[choice("autoreset_mode", spelled, modes)]
@@ -76,7 +81,7 @@ class SingleSeatVectorEnv(VectorEnv[Vectors, Actions, Any]):
         dealt = states.starting_at(game, generators(seed, "vector", size), *start_of(options))
         batch, seats = Batch.holding(game, dealt), np.empty((size, game.players), np.int64)
         self._seating = Seating(batch, self._players, seats, generators(seed, "opponents", size))
-        self._seats = np.empty(size, np.int64)
+        self._seats, self._steps = np.empty(size, np.int64), np.empty(size, np.int64)
         # Rewards that are not yet given out, and the rows that wait for their next match.
         self._owed, self._ended = np.zeros(size), np.zeros(size, np.bool_)
         self._start(self._rows)
@@ -96,11 +101,15 @@ class SingleSeatVectorEnv(VectorEnv[Vectors, Actions, Any]):
         self._play_on()
         rewards = np.where(forfeits, self._forfeit_reward or 0.0, self._owed)
         terminated, self._owed = self._ended & ~resting, np.zeros(self.num_envs)
-        final: Json = {}
-        if self._mode is AutoresetMode.SAME_STEP and terminated.any():
-            final, resting = self._final(terminated), terminated
+        truncated, final = np.zeros_like(terminated), dict[str, Any]()
+        if self._most_steps:
+            self._steps[moving] += 1
+            truncated = (self._steps >= self._most_steps) & ~resting
+            self._ended |= truncated
+        if self._mode is AutoresetMode.SAME_STEP and (resting := terminated | truncated).any():
+            final = self._final(resting)
         self._restart(np.flatnonzero(resting))
-        return self._observe(), rewards, terminated, np.zeros_like(terminated), self._info() | final
+        return self._observe(), rewards, terminated, truncated, self._info() | final
 
     def action_masks(self) -> Masks:
         """The legal actions. Where the next step only starts a new match, any will do."""
@@ -121,6 +130,7 @@ class SingleSeatVectorEnv(VectorEnv[Vectors, Actions, Any]):
 
     def render(self) -> tuple[Any, ...] | None:
         if self.render_mode is None:
+            warn_of_no_render_mode()
             return None
         return tuple(
             render(self.game, self.view(row), self.render_mode) for row in range(self.num_envs)
@@ -143,7 +153,7 @@ class SingleSeatVectorEnv(VectorEnv[Vectors, Actions, Any]):
             drawn = self.np_random.integers(players, size=len(rows))
             self._seats[rows] = drawn if self._fixed_seat is None else self._fixed_seat
             seating.seats[rows] = (np.arange(players) - self._seats[rows, None]) % players
-            self._owed[rows], self._ended[rows] = 0, False
+            self._owed[rows], self._steps[rows], self._ended[rows] = 0, 0, False
             self._play_on()
             if not len(rows := rows[self._ended[rows]]):
                 return

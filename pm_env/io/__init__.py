@@ -15,6 +15,7 @@ from pm_env.io.files import (
     read_json,
     read_json_stream,
     read_toml,
+    replace_file,
     write_atomic,
 )
 from pm_env.io.memory import require_memory
@@ -63,6 +64,7 @@ __all__ = [
     "read_json_stream",
     "read_toml",
     "readable_up_to",
+    "replace_file",
     "require",
     "require_memory",
     "unknown",

@@ -1,6 +1,5 @@
 """Reading JSON and TOML as people save them, within limits, and writing files atomically."""
 
-import codecs
 import contextlib
 import errno
 import json
@@ -34,6 +33,8 @@ _STRING_OR_PASTED = re.compile(rf"{_STRING}|(?<![\w.])[+−–](?=[0-9])|\xa0", 
 _PASTED = {"+": " ", "−": "-", "–": "-", "\xa0": " "}
 _PLUS_OF_KEY = re.compile(r"(?<![^\s{,.])\+(?=[0-9]++[ \t]*+=)")
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+# A comment after a quote is left in, since its mark may be inside a string.
+_COMMENT = re.compile(r"""^([^"'#\n]*+)#.*""", re.MULTILINE)
 _DEEP_KEY = re.compile(rf"(?:\.{_KEY_PART}){{{MAX_DEPTH}}}")
 
 
@@ -56,16 +57,13 @@ def _read_within(stream: BinaryIO, limit: int, source: object) -> bytes:
     return data
 
 
-def decode(data: bytes, source: object) -> str:
+def decode(data: bytes) -> str:
     """Text from UTF-8, UTF-16 or UTF-32 with or without a byte-order mark, or Windows-1252."""
-    encoding = json.detect_encoding(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        if encoding != "utf-8" or data.startswith(codecs.BOM_UTF8):
-            raise InputError(f"{source} is not text: save it as UTF-8") from None
-        text = data.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # It tries these in turn. Libraries that guess take a short file's minus sign for Windows-1252.
+    from bs4 import UnicodeDammit
+
+    text = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252"]).unicode_markup
+    return (text or "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_json(text: str, source: object) -> Any:
@@ -89,21 +87,21 @@ def parse_json(text: str, source: object) -> Any:
 
 
 def read_json(path: PathLike, limit: int = MAX_BYTES) -> Any:
-    return parse_json(decode(read_bytes(path, limit), path), path)
+    return parse_json(decode(read_bytes(path, limit)), path)
 
 
 def read_json_stream(stream: BinaryIO, source: object) -> Any:
-    return parse_json(decode(_read_within(stream, MAX_BYTES, source), source), source)
+    return parse_json(decode(_read_within(stream, MAX_BYTES, source)), source)
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
-    text = decode(read_bytes(path, MAX_TOML_BYTES), path)
+    text = decode(read_bytes(path, MAX_TOML_BYTES))
     _require_content(text, path)
     # What is pasted from a rule book means the same in a number, a key and a string.
     text = text.replace("−", "-").replace("\xa0", " ")
     # TOML takes -3 as a bare key, but not +5.
     text = _PLUS_OF_KEY.sub(" ", text)
-    if _DEEP_KEY.search(text):
+    if _DEEP_KEY.search(_COMMENT.sub(r"\1", text)):
         raise _too_deep(path)
     try:
         data = tomllib.loads(text)
@@ -116,10 +114,14 @@ def read_toml(path: PathLike) -> dict[str, Any]:
     return data
 
 
-def check_writable(path: PathLike, *, folder: bool = False) -> None:
-    """Find out by trying whether a file could be written here, or files in a folder here."""
+def check_writable(path: PathLike, *, folder: bool | None = False) -> None:
+    """Find out by trying whether a file could be written here, or files in a folder here.
+
+    With None either will do, for a caller that has its own word on what is there already.
+    """
     target = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
     try:
+        folder = target.is_dir() if folder is None else folder
         if target.exists() and target.is_dir() != folder:
             raise OSError(0, f"it is a {'file' if folder else 'folder'}")
         nearest = next(each for each in (target, *target.parents) if each.exists())
@@ -148,7 +150,7 @@ def drafted(path: PathLike) -> Iterator[Path]:
         yield draft
         with draft.open("r+b") as file:
             os.fsync(file.fileno())
-        _replace(draft, target)
+        replace_file(draft, target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(target)) from None
     finally:
@@ -161,8 +163,8 @@ def write_atomic(path: PathLike, data: bytes | str) -> None:
         draft.write_bytes(data.encode() if isinstance(data, str) else data)
 
 
-def _replace(draft: Path, target: Path) -> None:
-    # Windows refuses while a reader or a virus scanner has the target open.
+def replace_file(draft: Path, target: Path) -> None:
+    """Windows refuses while a reader or a virus scanner has the target open, so it tries again."""
     for pause in _PAUSES:
         with contextlib.suppress(PermissionError):
             draft.replace(target)

@@ -1,19 +1,18 @@
-"""Compiling with Numba, into a cache that follows the sources and needs no writable install."""
+"""Compiling with Numba."""
 
 import contextlib
 import hashlib
 import os
 import sys
-import tempfile
-from collections.abc import Callable, Iterator
-from functools import cache
-from pathlib import Path
+from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
 from numpy.typing import NDArray
+
+from pm_env.jit.cache import cache_for
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -45,12 +44,10 @@ def kernel(function: Function) -> Function:
     through `as_module`: Numba would never find it in the cache again.
     """
     _name_by_closure(function)
-    folder = _cache_folder(function.__module__.partition(".")[0])
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder or ""
-    try:
-        dispatcher = numba.njit(cache=folder is not None, **_OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = previous
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    # Numba has no public way to give a function another kind of cache.
+    if kept := cache_for(function, " ".join(sorted(PLAIN))):
+        vars(dispatcher)["_cache"] = kept
     _entry_points.add(dispatcher)
     return cast(Function, dispatcher)
 
@@ -90,38 +87,6 @@ def _identity(value: ModuleType | NDArray[Any]) -> bytes:
     return value.__name__.encode() if isinstance(value, ModuleType) else value.tobytes()
 
 
-@cache
-def _cache_folder(package: str) -> str | None:
-    # Numba notices changes to a kernel's own file only, and it may use a constant from any other.
-    digest = hashlib.sha256(" ".join(sorted(PLAIN)).encode())
-    for name in sorted({"pm_env", package}):
-        for path in sorted(Path(str(sys.modules[name].__file__)).parent.rglob("*.py")):
-            digest.update(path.read_bytes())
-    for root in _cache_roots():
-        with contextlib.suppress(OSError):
-            root.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # The cache holds machine code, so another user's folder will not do.
-            if hasattr(os, "getuid") and root.stat().st_uid != os.getuid():
-                continue
-            folder = root / digest.hexdigest()[:16]
-            folder.mkdir(exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-            return str(folder)
-    return None
-
-
-def _cache_roots() -> Iterator[Path]:
-    for variable in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA"):
-        if os.environ.get(variable):
-            yield Path(os.environ[variable], "pm-env")
-    with contextlib.suppress(RuntimeError):
-        if Path.home().is_dir():
-            yield Path.home() / ".cache" / "pm-env"
-    with contextlib.suppress(OSError):
-        user = os.getuid() if hasattr(os, "getuid") else "cache"
-        yield Path(tempfile.gettempdir(), f"pm-env-{user}")
-
-
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     """Explains the pause, the first time that a kernel is not in the cache."""
 
@@ -130,7 +95,8 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         if not self.shown and started.data["dispatcher"] in _entry_points:
             self.shown = True
-            print("pm-env: compiling for this machine; later starts are quick", file=sys.stderr)
+            with contextlib.suppress(OSError):
+                print("pm-env: compiling for this machine; later starts are quick", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:
         pass

@@ -65,7 +65,7 @@ def test_a_function_that_prints_and_tosses_coins_repeats_for_any_number_of_worke
     ("fault", "reason"),
     [
         ("os._exit(3)", "exited with status 3"),
-        ("time.sleep(60)", "gave no move in 1 seconds"),
+        ("time.sleep(60)", "gave no move in 3 seconds"),
         ("print('hello', flush=True)", "wrote 'hello', which is not a JSON move"),
         ("print('x' * 10**7, flush=True)", "which is not a JSON move"),
         ("print('[]', flush=True)", "moved illegally"),
@@ -80,7 +80,7 @@ def test_a_faulty_program_is_named_with_its_view_and_results_are_kept(
     write_module(tmp_path / "bot.py", FAULTY.format(fault=fault))
     bots = {"shaky": f"cmd:{PYTHON} -S bot.py", "greedy": "greedy", "random": "random"}
     with pytest.raises(UnfinishedError, match=r"^shaky ") as caught:
-        evaluate(bots, deals=30, workers=1, timeout=1, **DRILL)
+        evaluate(bots, deals=30, workers=1, timeout=3 if "sleep" in fault else 60, **DRILL)
     result = caught.value.result
     (found,) = result.faults
     assert (found.bot, found.view) == ("shaky", json.loads((tmp_path / "view.json").read_text()))

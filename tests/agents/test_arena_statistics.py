@@ -146,3 +146,11 @@ def test_a_difference_within_groups_is_not_fooled_by_their_sizes():
 
     found = difference([(ratio(0.9, 90), ratio(0.9, 10)), (ratio(0.1, 10), ratio(0.1, 90))])
     assert found.value == pytest.approx(0)
+
+
+@pytest.mark.parametrize("expected", [3, 6, 9, 12, 20])
+def test_intervals_hold_when_nearly_every_deal_splits_evenly(expected):
+    deals, swept = 1000, np.arange(80)
+    intervals = (share_interval(np.where(np.arange(deals) < count, 1, 0.5)) for count in swept)
+    held = [each.compare(0.5 + expected / deals / 2) == 0 for each in intervals]
+    assert stats.binom.pmf(swept, deals, expected / deals) @ held >= 0.95

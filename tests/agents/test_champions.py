@@ -78,3 +78,20 @@ def test_champion_takes_more_risks_when_behind_in_the_last_game():
         spreads.append((points[:, 0] - points[:, 1]).reshape(64, 2).std(axis=0))
     wider = np.subtract(*np.transpose(spreads))
     assert wider.mean() > 2 * wider.std() / len(wider) ** 0.5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("preset", "players"), SHIPPED)
+def test_each_champion_plays_as_strongly_as_its_file_says(preset, players):
+    game = make_game(None, players, preset)
+    claims = BotFile.load(champion_path(game)).strength["results"]
+    claim = min(
+        (each for each in claims if each["opponent"] in ("greedy", "classic")),
+        key=lambda each: each["win_share"]["value"],
+    )
+    deals = {"standard": 600, "factors": 200, "neighbours": 3000}[preset] // players
+    bots = ["champion", claim["opponent"]]
+    [found] = pm_agents.evaluate(bots, game=game, deals=deals, workers=1).pairings
+    # Half as wide again as the interval, since there are many of these.
+    reach = 1.5 * (found.margin.high - found.margin.value)
+    assert found.margin.value + reach > claim["margin"]["low"] and found.margin.low > 0

@@ -117,7 +117,7 @@ def test_a_costly_move_is_the_one_in_its_replay():
     result = pm_agents.profile("random", games=2, judge="greedy", decisions=20, deals=3)
     assert result.profiles[0].worst
     for blunder in result.profiles[0].worst:
-        steps = list(result.replay(dict(blunder)).steps(1))
+        steps = list(result.replay(blunder).steps(1))
         assert steps[blunder.move_number - 1] == (blunder.view, blunder.played)
         assert blunder.lost.low > 0 and blunder.better != blunder.played
 

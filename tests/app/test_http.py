@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection, HTTPResponse
 from urllib.parse import quote, urlsplit
 
+import numpy as np
 import pytest
 
 import pm_agents
@@ -221,6 +222,20 @@ def test_broken_http_is_answered_in_json(serve, data, status, words):
     with connect(serve(), data) as client:
         client.shutdown(socket.SHUT_WR)
         assert_refused(reply_to(client), status, words)
+
+
+def test_a_damaged_request_is_answered_or_dropped_and_never_crashes_the_server(serve, capsys):
+    port, random = serve("greedy"), np.random.default_rng(0)
+    whole = POST + f"Origin: {FRIEND}\r\nContent-Length: {len(VIEW)}\r\n\r\n".encode() + VIEW
+    statuses = set()
+    for _ in range(200):
+        start, patch = random.integers(len(whole)), random.bytes(random.integers(4))
+        with connect(port, whole[:start] + patch + whole[start + random.integers(4) :]) as client:
+            client.shutdown(socket.SHUT_WR)
+            with contextlib.suppress(ConnectionError), client.makefile("rb") as reply:
+                statuses.add(reply.readline()[9:12])
+    assert {b"200", b"400"} <= statuses and b"500" not in statuses
+    assert call(port, body=VIEW).status == 200 and "Traceback" not in capsys.readouterr().err
 
 
 def test_a_view_may_come_in_chunks_or_as_utf_16(serve):

@@ -98,6 +98,9 @@ def test_a_cluster_gives_the_single_process_result_and_survives_losses(cluster, 
     bots = {"seed=0": "s/seed=0", "seed=1": "s/seed=1", "greedy": "greedy"}
     assert status == 0 and Evaluation.parse(json.loads(out)) == evaluate(bots, deals=10)
 
+    on_gpus = ["--try", "device=cuda", "--out", "g", "--ray", cluster.address]
+    assert "the cluster has no GPU" in command("sweep", "tiny.toml", *on_gpus)[2]
+
     bots = [f"{write_module(tmp_path / 'saboteur.py', SABOTEUR)}:act", "greedy"]
     alone, over = evaluate(bots, deals=400, workers=1, **DRILL), threading.Event()
 

@@ -231,3 +231,14 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch)
     with pytest.raises(OSError, match=r"No space.*match\.json"):
         write_atomic(tmp_path / "match.json", "new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_dots_in_a_comment_are_not_a_deep_key(tmp_path):
+    (tmp_path / "rules.toml").write_text("games = 2  # " + "a." * 40)
+    assert pm_env.make(rules=tmp_path / "rules.toml").game.rules.games == 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32-be"])
+def test_a_short_file_keeps_its_minus_sign(tmp_path, encoding):
+    (tmp_path / "rules.toml").write_text("start_points = −3", encoding)
+    assert pm_env.make(rules=tmp_path / "rules.toml").game.rules.start_points == -3

@@ -36,6 +36,8 @@ def suffer(run, fault, delay):
     if fault != "full disk":
         # Reading as it writes also shows that no file is ever seen half written.
         while steps(run) == before:
+            if ended := os.waitpid(child, os.WNOHANG)[0]:
+                sys.exit(f"the run in process {ended} died: {os.read(reader, 4000).decode()}")
             time.sleep(0.01)
         time.sleep(delay)
         os.kill(child, signal.Signals[fault])

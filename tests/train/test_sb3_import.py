@@ -8,6 +8,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
+from gymnasium import wrappers
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
@@ -149,3 +150,38 @@ def test_the_example_trains_converts_and_exports(tmp_path):
     views, network = real_views({}, 20), BotFile.load(tmp_path / "ppo.safetensors").network
     found = ask(tmp_path / "ppo.onnx", views)["probabilities"]
     assert np.abs(found - ranked(network, views)).max() < 1e-4
+
+
+def test_normalised_observations_are_refused_when_the_model_was_loaded_too(tmp_path):
+    trained = VecNormalize(make_vec_env(mini))
+    briefly_trained(trained).save(tmp_path / "model.zip")
+    trained.save(tmp_path / "statistics")
+    env = VecNormalize.load(tmp_path / "statistics", make_vec_env(mini))
+    with_env, without = (MaskablePPO.load(tmp_path / "model.zip", env=each) for each in (env, None))
+    for model, given in ((with_env, mini()), (with_env, env), (without, env), (without, mini())):
+        with pytest.raises(InputError, match="rescaled"):
+            pm_train.import_sb3(model, given, tmp_path / "bot")
+    with_env.save(tmp_path / "again.zip")
+    with pytest.raises(InputError, match="rescaled"):
+        pm_train.import_sb3(tmp_path / "again.zip", mini(), tmp_path / "bot")
+
+
+def test_wrappers_that_change_observations_or_actions_within_their_spaces_are_refused(tmp_path):
+    model = briefly_trained(mini())
+    for env, reason in (
+        (wrappers.TransformObservation(mini(), lambda seen: seen / 2, None), "rescaled"),
+        (wrappers.TransformAction(mini(), lambda action: action // 2, None), "changes its actions"),
+    ):
+        with pytest.raises(InputError, match=reason):
+            pm_train.import_sb3(model, env, tmp_path / "bot")
+    pm_train.import_sb3(model, wrappers.FlattenObservation(mini()), tmp_path / "bot")
+
+
+def test_a_model_from_the_batch_imports_and_its_episodes_are_logged(tmp_path):
+    env = pm_train.BatchVecEnv(rules="mini", size=4, seed=0)
+    model = briefly_trained(env)
+    pm_train.import_sb3(model, env, tmp_path / "bot")
+    assert BotFile.load(tmp_path / "bot").network.game.preset == "mini"
+    episodes = list(model.ep_info_buffer)
+    assert {each["r"] for each in episodes} <= {-1, 0, 1} and len(episodes) > 30
+    assert 128 - 4 * 3 < sum(each["l"] for each in episodes) <= 128

@@ -127,3 +127,21 @@ def test_torch_agrees_with_the_torch_free_network_on_10000_positions(game, playe
     table = positions(game, 10_000, most_moves=90, bot="greedy")
     chances = actor.logits(Batch.holding(game, table).inputs()).softmax(1).numpy()
     assert np.abs(chances - chances_of(network, table)).max() < 1e-4
+
+
+@pytest.mark.parametrize("way", ["set_attr", "env_method"])
+def test_the_opponents_can_be_changed(way):
+    asked = []
+
+    def newcomer(x):
+        asked.append(len(x))
+        return np.zeros((len(x), x.game.action_count))
+
+    env = BatchVecEnv(size=8, opponents=["greedy", "random", "greedy"], seed=0)
+    env.reset()
+    name = "opponents" if way == "set_attr" else "set_opponents"
+    getattr(env, way)(name, pm_agents.from_policy(newcomer))
+    env.step(env.action_masks().argmax(axis=1))
+    assert sum(asked) == 8
+    with pytest.raises(pm_env.InputError, match="share their opponents"):
+        getattr(env, way)(name, "greedy", indices=[0])

@@ -21,13 +21,14 @@ from pm_agents.arena.tournament import evaluate
 from pm_agents.bots import deals_of_rollout, load
 from pm_env import Batch
 from pm_env.core import Game, check_seed, generators, states, win_shares
-from pm_env.io import Schema, bounded
+from pm_env.io import Schema, bounded, require_memory
 from pm_env.jit import Floats, Ints
 
 DEFAULT_DEALS = 2000
 
 _BATCH = 1024
 _LENGTH_BINS = 40
+_BYTES_PER_DEAL = 96
 # By default `rollout` simulates about this many moves in all: 10 to 25 seconds of one core.
 _ROLLOUT_MOVES = 1.5e8
 # Fewer deals than this would say nothing.
@@ -79,6 +80,7 @@ def analyse(
     deals, seed = bounded("deals", deals, 2, MAX_DEALS), check_seed(seed)
     if rollout_deals is not None:
         rollout_deals = bounded("rollout-deals", rollout_deals, 0, MAX_DEALS)
+    require_memory(deals * (_BYTES_PER_DEAL + 24 * game.players), "deals", "give fewer")
     with progress_bar(2 * deals, progress) as advance:
         games = {bot: _play(game, bot, deals, seed, advance) for bot in ("random", "greedy")}
     longest = max(int(played["length"].max()) for played in games.values())

@@ -6,6 +6,7 @@ They are given views and nothing else, and every answer is timed and checked.
 import contextlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -23,7 +24,7 @@ from pm_agents.bots.bot import Bot, Decisions
 from pm_agents.policies import BotFaultError
 from pm_env import Batch, IllegalMoveError, InputError
 from pm_env.core import Game, States, action_of
-from pm_env.io import MAX_BYTES, Json, brief, one_line, parse_json
+from pm_env.io import MAX_BYTES, Json, brief, decode, one_line, parse_json
 from pm_env.jit import Actions, Generators, Rows
 
 DEFAULT_TIMEOUT = 30.0
@@ -134,7 +135,9 @@ class ProgramBot(OutsideBot):
         return type(self)(self.name, self._command, self._folder, seed, self._timeout, stop)
 
     def _command_line(self) -> list[str]:
-        return self._command
+        # Windows would look beside this Python before it looked on the path.
+        program, *arguments = self._command
+        return [program if os.sep in program else shutil.which(program) or program, *arguments]
 
     def _start(self) -> None:
         seed = np.random.SeedSequence(self._seed).generate_state(1)[0]
@@ -206,7 +209,7 @@ def _exchange(process: subprocess.Popen[bytes], view: Json) -> Any:
         line = process.stdout.readline(MAX_BYTES)
     if not line:
         raise _NoMoveError(f"crashed: it exited with status {process.wait()} and no move")
-    text = line.decode("utf-8-sig", errors="replace").strip()
+    text = decode(line).strip()
     try:
         reply = parse_json(text, "its line")
     except InputError:

@@ -17,7 +17,7 @@ from pm_agents.datasets.npz_reader import is_dataset
 from pm_agents.datasets.plan import Plan
 from pm_agents.datasets.wave import Episodes
 from pm_agents.datasets.writer import Writer
-from pm_env.io import PathLike, require
+from pm_env.io import PathLike, replace_file, require
 
 # The quickest. It packs at most about 230 to 1, so our files never pass for zip bombs.
 _LEVEL = 1
@@ -73,7 +73,7 @@ class NpzWriter(Writer):
                 shutil.copyfileobj(rows, member, _COPY_BYTES)
 
     def _publish(self) -> None:
-        self._draft.replace(self.target)
+        replace_file(self._draft, self.target)
 
     def _discard(self) -> None:
         for spool in self._spools.values():

@@ -22,7 +22,6 @@ from pm_env.io import (
     Schema,
     Whole,
     brief,
-    decode,
     parse_json,
     read_bytes,
     readable_up_to,
@@ -130,7 +129,7 @@ def read_metadata(data: bytes) -> object:
     header = data[_LENGTH_BYTES : _LENGTH_BYTES + length]
     if length > MAX_BYTES or len(header) < length or not header.startswith(b"{"):
         raise InputError(f"this is not a bot file, or it is damaged: use a run's {FILE_NAME}")
-    notes = parse_json(decode(header, "its header"), "its header").get("__metadata__")
+    notes = parse_json(header.decode(errors="replace"), "its header").get("__metadata__")
     if not isinstance(notes, dict) or not isinstance(notes.get(METADATA_KEY), str):
         raise InputError(f"these weights are not a pm-env bot's: use a run's {FILE_NAME}")
     return parse_json(notes[METADATA_KEY], "its metadata")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pm_app.commands.options import GameOption, PlayersOption, RulesOption
+from pm_app.commands.output import quoted
 
 if TYPE_CHECKING:
     from pm_agents.bots import SinglePolicyBot
@@ -53,13 +54,14 @@ def export(
     from pm_app.web import bundle, exportable
     from pm_app.web.folder import write_folder
     from pm_env import InputError
-    from pm_env.io import choice
+    from pm_env.io import check_writable, choice
 
     format_name, out = choice("format", format_name, FORMATS), out.expanduser()
     if len(bots) > 1 and format_name != "site":
         raise InputError(f"--format {format_name} holds one bot, not {len(bots)}: export each")
     if moves and format_name != "onnx":
         raise InputError(f"--moves is for onnx: {format_name} always takes moves, so leave it out")
+    check_writable(out, folder=None)
     if format_name == "onnx":
         bot = exportable.find_for_onnx(bots[0], game, players, rules)
         print(f"Wrote {out}: {_write_onnx(bot, out, moves)}")
@@ -72,7 +74,8 @@ def export(
     else:
         found = [exportable.find_for_page(spec, game, players, rules) for spec in bots]
         write_folder(out, bundle.site(found))
-        print(f"Wrote {out}. Put it on any static host, or try: python -m http.server -d {out}")
+        trial = quoted("python", "-m", "http.server", "-d", out)
+        print(f"Wrote {out}. Put it on any static host, or try: {trial}")
 
 
 def _write_script(bot: "Exportable", out: Path) -> None:

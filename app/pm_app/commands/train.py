@@ -79,9 +79,11 @@ def train(
         print(f"Stopped. To go on: pm-env train --resume --out {run}", file=sys.stderr)
         raise typer.Exit(130) from None
     file = BotFile.load(bot)
-    [result] = file.strength["results"]
-    share, fair = Estimate.parse(result["win_share"]), 1 / file.network.game.players
-    print(f"{bot} wins {share.text('.1%')} of matches against greedy, where {fair:.0%} is fair.")
+    shares = " and ".join(
+        f"{Estimate.parse(result['win_share']).text('.1%')} of matches against {result['opponent']}"
+        for result in file.strength["results"]
+    )
+    print(f"{bot} wins {shares}, where {1 / file.network.game.players:.0%} is fair.")
     print(f"Judge it: pm-env evaluate {run} rollout --deals 100\nPlay it:  pm-env play {run}")
 
 

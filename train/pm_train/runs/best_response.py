@@ -98,7 +98,7 @@ def exploit(
     attacks, measured = best_attack(
         target, load(response), game, deals, search_deals, config.seed, progress_bar
     )
-    measured.save(Path(out, REPORT))
+    measured.save(RunFolder(out).path / REPORT)
     [pairing] = measured.pairings
     return Exploitation(
         game=game.name,
@@ -118,13 +118,15 @@ def exploit(
 
 def _resumed(opponent: str | Bot, out: PathLike, config: Config) -> Config:
     """The recipe to resume with, if the run was trained against this very bot."""
-    stored = [bot_label(bot) for bot in RunFolder(out).read_config().opponents]
+    run = RunFolder(out)
+    stored = [bot_label(bot) for bot in run.read_config().opponents]
     if "opponents" in config.model_fields_set:
         return config
     if isinstance(opponent, Bot):
         return config.changed(opponents=[opponent])
     spellings = {plain_name(opponent), os.path.realpath(opponent)}
-    if not any(spellings & {plain_name(name), os.path.realpath(name)} for name in stored):
+    paths = {os.path.realpath(folder / name) for name in stored for folder in (run.home(), Path())}
+    if not spellings & {*map(plain_name, stored), *paths}:
         raise InputError(
             f"{out} holds a response to {' and '.join(stored) or 'itself'}, not {opponent}: "
             "choose another --out"

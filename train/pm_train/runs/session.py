@@ -28,8 +28,9 @@ from pm_train.device import (
 from pm_train.ppo import SelfPlayPPO, SelfPlayVecEnv
 from pm_train.runs import checkpoint
 from pm_train.runs.logs import tensorboard_logger
+from pm_train.runs.memory import require_room_to_train
 from pm_train.runs.run_folder import Progress, RunFolder
-from pm_train.runs.supervisor import Supervisor, Watcher
+from pm_train.runs.supervisor import Supervisor, Watcher, stronger_yardstick
 
 # Past this many threads, matrices of our size gain nothing.
 _MOST_THREADS = 4
@@ -47,17 +48,17 @@ def run_session(
 ) -> None:
     check_device(config.device)
     device = _device_of_games(config, opponents)
+    if device is None:
+        require_room_to_train(config, architecture)
     with (
         _holding(run),
         _torch_threads(config.threads),
         torch.random.fork_rng(devices=[]),
         within_memory("start a run with a lower envs, rollout_steps or minibatch"),
+        run.begun(config, resume),
     ):
-        run.remove_drafts()
-        if not resume:
-            run.clear()
-        run.write_config(config)
-        progress, arrays = run.read_checkpoint() if run.checkpoint.exists() else (Progress(), {})
+        goes_on = resume and run.checkpoint.exists()
+        progress, arrays = run.read_checkpoint() if goes_on else (Progress(), {})
         torch.manual_seed(int(generators(config.seed, "torch", 1, progress.steps)[0, 0]))
 
         game = config.make_game()
@@ -78,7 +79,10 @@ def run_session(
             model.policy.start_from(start)
         model.warm_up()
 
-        with tensorboard_logger(run.tensorboard) as logger, _watcher(progress_bar) as watch:
+        with (
+            tensorboard_logger(run.tensorboard) as logger,
+            _watcher(progress_bar, stronger_yardstick(game)) as watch,
+        ):
             model.set_logger(logger)
             supervisor = Supervisor(config, run, progress, watch)
             model.budget_used = supervisor.review
@@ -88,13 +92,17 @@ def run_session(
                 )
                 supervisor.save(finished=True)
             except FloatingPointError:
-                kept = f"The last good bot is {run.bot}. " if run.bot.exists() else ""
+                kept = (
+                    f"The last good bot is {run.bot}. "
+                    if run.bot.exists() and not run.is_replacing
+                    else ""
+                )
                 raise InputError(
                     f"the loss stopped being finite after {model.num_timesteps:,} steps. {kept}"
                     "Try a lower learning_rate"
                 ) from None
             finally:
-                if supervisor.progress.curve:
+                if supervisor.progress.curve and not run.is_replacing:
                     supervisor.save_curve()
 
 
@@ -147,7 +155,7 @@ def _torch_threads(wanted: int | None) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _watcher(show: bool) -> Iterator[Watcher]:
+def _watcher(show: bool, stronger: str | None) -> Iterator[Watcher]:
     """A progress bar on a terminal, and otherwise a line for each point of the curve."""
     console = Console(stderr=True, quiet=not show)
     columns = (
@@ -163,8 +171,10 @@ def _watcher(show: bool) -> Iterator[Watcher]:
 
         def watch(used: float, progress: Progress) -> None:
             nonlocal printed
-            share = progress.curve[-1].win_share
-            text = f"{progress.steps:>11,} steps, wins {share:.0%} against greedy"
+            point = progress.curve[-1]
+            text = f"{progress.steps:>11,} steps, wins {point.win_share:.0%} against greedy"
+            if point.stronger_share is not None:
+                text += f", {point.stronger_share:.0%} against {stronger}"
             bar.update(task, completed=used, description=text)
             if not console.is_terminal and len(progress.curve) > printed:
                 printed = len(progress.curve)

@@ -3,14 +3,15 @@
 import math
 import time
 from collections.abc import Callable
+from typing import Any
 
 from stable_baselines3.common.callbacks import BaseCallback
 
 from pm_agents import evaluate, load
-from pm_agents.arena import play_rotated, strength_of
+from pm_agents.arena import play_rotated, shipped_or, strength_of
 from pm_agents.bots import NetworkBot
 from pm_agents.network import BotFile, Network
-from pm_env.core import win_shares
+from pm_env.core import Game, win_shares
 from pm_env.io import write_atomic
 from pm_train.config import Config
 from pm_train.ppo import SelfPlayPPO, calibrated
@@ -57,6 +58,9 @@ class Supervisor(BaseCallback):
         self._ticked_at = now
         self._update(steps=model.num_timesteps, seconds=seconds)
         used = self._used()
+        # One whole update has shown that the recipe runs.
+        if self._run.is_replacing and self.progress.steps:
+            self.save()
         if int(used * MILESTONES) > self._milestone:
             self._milestone = int(used * MILESTONES)
             self._pass_milestone()
@@ -65,18 +69,27 @@ class Supervisor(BaseCallback):
 
     def _on_rollout_end(self) -> None:
         # The weights have now played a whole rollout, so they are known to be sound.
-        if time.monotonic() - self._saved_at >= self._config.checkpoint_seconds:
+        due = time.monotonic() - self._saved_at >= self._config.checkpoint_seconds
+        if due and not self._run.is_replacing:
             self.save()
 
-    def _update(self, **changes: object) -> None:
-        self.progress = self.progress.model_copy(update=changes)
+    def _update(self, **changes: Any) -> None:
+        self.progress = Progress(**self.progress.model_dump(exclude={"format_version"}) | changes)
 
     def _pass_milestone(self) -> None:
         network, progress = self.model.policy.actor.to_network(), self.progress
-        share = _win_share_against_greedy(network, self._config.seed)
-        point = Point(steps=progress.steps, seconds=round(progress.seconds, 2), win_share=share)
+        shares = {
+            name: _win_share(network, name, self._config.seed) for name in _yardsticks(network)
+        }
+        point = Point(
+            steps=progress.steps,
+            seconds=round(progress.seconds, 2),
+            win_share=shares["greedy"],
+            stronger_share=shares.get(stronger_yardstick(network.game) or ""),
+        )
         self._update(curve=[*progress.curve, point])
-        self.logger.record("strength/win_share_against_greedy", share)
+        for name, share in shares.items():
+            self.logger.record(f"strength/win_share_against_{name}", share)
         self.logger.dump(progress.steps)
         if progress.steps:
             self.model.self_play.add_snapshot(network)
@@ -89,23 +102,38 @@ class Supervisor(BaseCallback):
         if not finished:
             return BotFile(network, recipe)
         network = calibrated(network)
-        bots = [NetworkBot("learner", network), load("greedy")]
-        result = evaluate(bots, game=network.game, deals=FINAL_DEALS, workers=self._config.threads)
+        result = evaluate(
+            [NetworkBot("learner", network), *_yardsticks(network)],
+            game=network.game, deals=FINAL_DEALS, gauntlet=True, workers=self._config.threads,
+        )  # fmt: skip
         return BotFile(network, recipe, strength_of(result))
 
     def save(self, finished: bool = False) -> None:
+        if self._run.is_replacing:
+            self._bot_file().save(self._run.bot)
+            self._run.take_over()
         self._run.write_checkpoint(self.progress, checkpoint.capture(self.model))
         self._bot_file(finished).save(self._run.bot)
         self._saved_at = time.monotonic()
 
     def save_curve(self) -> None:
-        picture = draw_curve(self.model.self_play.game, self.progress.curve, CURVE_MATCHES)
+        game = self.model.self_play.game
+        picture = draw_curve(game, self.progress.curve, CURVE_MATCHES, stronger_yardstick(game))
         write_atomic(self._run.curve, picture)
 
 
-def _win_share_against_greedy(network: Network, seed: int) -> float:
+def stronger_yardstick(game: Game) -> str | None:
+    """`classic`, where it is shipped. `rollout` would take longer than the training."""
+    return shipped_or("", game, "classic") or None
+
+
+def _yardsticks(network: Network) -> list[str]:
+    return ["greedy", *filter(None, [stronger_yardstick(network.game)])]
+
+
+def _win_share(network: Network, opponent: str, seed: int) -> float:
     game = network.game
-    bots, lineup = [NetworkBot("learner", network), load("greedy")], [0] + [1] * (game.players - 1)
+    bots, lineup = [NetworkBot("learner", network), load(opponent)], [0] + [1] * (game.players - 1)
     deals = range(CURVE_MATCHES // game.players)
     totals = play_rotated(game, bots, lineup, deals, seed, "learning curve").totals
     return float(win_shares(totals)[..., 0].mean())

@@ -15,7 +15,7 @@ from pm_agents.arena import MAX_BOTS, MAX_DEALS, RETRIES, Estimate, available_co
 from pm_agents.network import FILE_NAME
 from pm_env import InputError
 from pm_env.envs import require_choices
-from pm_env.io import Json, bounded, brief, plain_name, require, write_atomic
+from pm_env.io import Json, bounded, brief, check_writable, plain_name, require, write_atomic
 from pm_train.config import Config, read_settings
 from pm_train.runs.run_folder import RunFolder
 from pm_train.runs.training import train
@@ -89,6 +89,7 @@ def sweep(
 ) -> Outcome:
     """Leave a run folder in `out` for each trial, with the ranking as JSON and as a report."""
     deals, out = bounded("deals", deals, 1, MAX_DEALS), out.expanduser().resolve()
+    check_writable(out, folder=None)
     if out.exists() and not (out.is_dir() and (resume or not any(out.iterdir()))):
         raise InputError(f"{out} is in use: add --resume to finish its sweep, or change --out")
     waiting = [trial for trial in trials if not _is_finished(trial, out)]
@@ -128,10 +129,14 @@ def _train_all(
     configs = {trial.name: trial.config for trial in trials}
     cpus = max(config.threads or 1 for config in configs.values())
     gpus = int(any(config.device.startswith("cuda") for config in configs.values()))
-    with ray_session(address, max(cpus, available_cores()), gpus and _count_gpus()):
+    own_gpus = _count_gpus() if gpus and address is None else 0
+    with ray_session(address, max(cpus, available_cores()), own_gpus):
         import ray
         from ray import tune
 
+        # Tune would wait for ever.
+        has_gpus = ray.cluster_resources().get("GPU", 0) >= gpus
+        require(has_gpus, "device", "the cluster has no GPU: add a node with one, or use cpu")
         home = ray.get_runtime_context().get_node_id()
         trainable = tune.with_parameters(_run_trial, configs=configs, out=out, home=home)
         results = tune.Tuner(

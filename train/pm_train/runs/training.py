@@ -1,5 +1,6 @@
 """A training run, from its config to its bot file."""
 
+import contextlib
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ from pm_agents.network import HEADS, Network
 from pm_env import InputError
 from pm_env.core import Game
 from pm_env.envs import require_choices
-from pm_env.io import PathLike
+from pm_env.io import PathLike, check_writable
 from pm_train.config import Config
 from pm_train.ppo import softened
 from pm_train.runs.run_folder import RunFolder
@@ -52,16 +53,19 @@ def train(
         if run.bot.exists() and not run.checkpoint.exists():
             raise run.damaged()
     else:
+        check_writable(run.path, folder=None)
         run.check_unused(overwrite)
         config = config.settled()
     game = config.make_game()
     require_choices(game)
-    opponents = [_loaded(bot) for bot in config.opponents]
+    home = run.home() if resume else None
+    opponents = [_loaded(bot, home) for bot in config.opponents]
     for opponent in opponents:
         opponent.check(game)
     # The run's own bot says which fields it reads, and the checkpoint will replace its weights.
-    source = str(run.bot) if resume and run.bot.exists() else config.start_from
-    start = None if source is None else _starting_network(source, config.start_temperature, game)
+    source = load(run.bot) if resume and run.bot.exists() else config.start_from
+    first = None if source is None else _loaded(source, home)
+    start = _starting_network(first, config.start_temperature, game) if first else None
     architecture = start.architecture.without("critic") if start else config.architecture()
 
     # Imported last, so that a mistake above is reported without waiting for torch.
@@ -84,16 +88,19 @@ def _resumed(stored: Config, given: Config) -> Config:
     return wanted
 
 
-def _loaded(bot: str | Bot) -> Bot:
+def _loaded(bot: str | Bot, home: Path | None) -> Bot:
+    """As named from `home`, where the run began, or failing that from here."""
     if isinstance(bot, str) and bot.startswith("<") and bot.endswith(">"):
         raise InputError(
             f"{bot} was given as a Python object: to resume, give it in the Config again"
         )
+    if home and isinstance(bot, str):
+        with contextlib.suppress(InputError), contextlib.chdir(home):
+            return load(bot)
     return load(bot)
 
 
-def _starting_network(source: str | Bot, temperature: float, game: Game) -> Network:
-    bot = _loaded(source)
+def _starting_network(bot: Bot, temperature: float, game: Game) -> Network:
     network = bot.network(game)
     if network is None or not network.architecture.scorer:
         raise InputError(f"start_from: {bot.name} has no network that `pm-env train` made")

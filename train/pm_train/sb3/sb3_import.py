@@ -1,25 +1,33 @@
-"""Turning a plain MaskablePPO, trained on `pm_env.make_single_seat`, into a bot file."""
+"""Turning a plain MaskablePPO, trained on one of our environments, into a bot file."""
 
 import os
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
+import gymnasium
 import numpy as np
 import stable_baselines3
 import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import FlattenExtractor
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecEnvWrapper, VecNormalize
 from torch import nn
 
 from pm_agents.network import Architecture, BotFile, Network
 from pm_env import InputError, SingleSeatEnv
 from pm_env.core import Game
 from pm_env.io import PathLike, brief
+from pm_train.sb3.vec_env import BatchVecEnv
 
 _ACTIVATIONS: dict[type[nn.Module], Literal["relu", "tanh"]] = {nn.ReLU: "relu", nn.Tanh: "tanh"}
 MAX_UNPACKED_BYTES = 1 << 30
+_RESCALED = (
+    "it trained on rescaled observations, which a bot file cannot hold: they already lie "
+    "within -1 and 1, so train without that wrapper (VecNormalize: norm_obs=False)"
+)
 
 # Only training needs these. Schedules are pickled code, which breaks across Python versions, and a
 # seed would reset the global generators.
@@ -39,31 +47,72 @@ def import_sb3(model: MaskablePPO | PathLike, env: Any, path: PathLike) -> None:
     Args:
         model: a MaskablePPO with an MlpPolicy, or the .zip that it saved. Opening a .zip unpickles
             it, so trust its source.
-        env: the `pm_env.make_single_seat` environment that it trained on, which gives the rules.
+        env: the single-seat environment or `BatchVecEnv` that it trained on, with its wrappers.
         path: the bot file to write.
     """
-    seat = env.get_attr("unwrapped")[0] if hasattr(env, "get_attr") else env
-    seat = getattr(seat, "unwrapped", seat)
-    if not isinstance(seat, SingleSeatEnv):
-        raise InputError(f"env: give what pm_env.make_single_seat returned, not {brief(env)}")
+    *_, inner = _layers_of(env)
+    inner = inner.get_attr("unwrapped")[0] if isinstance(inner, SubprocVecEnv) else inner
+    if not isinstance(inner, SingleSeatEnv | BatchVecEnv):
+        raise InputError(
+            f"env: give what pm_env.make_single_seat returned, or a BatchVecEnv, not {brief(env)}"
+        )
+    game = inner.game if isinstance(inner, BatchVecEnv) else inner.aec.game
     if isinstance(model, str | os.PathLike):
-        bot_from_zip(model, seat.aec.game).save(path)
+        bot_from_zip(model, game, env).save(path)
     else:
-        bot_from_model(model, seat.aec.game).save(path)
+        bot_from_model(model, game, env).save(path)
 
 
-def bot_from_zip(path: PathLike, game: Game) -> BotFile:
+def _layers_of(env: Any) -> Iterator[Any]:
+    """Each wrapper from the outside in, and then what they wrap."""
+    yield env
+    if isinstance(env, VecEnvWrapper):
+        yield from _layers_of(env.venv)
+    elif isinstance(env, DummyVecEnv):
+        yield from _layers_of(env.envs[0])
+    elif isinstance(env, gymnasium.Wrapper):
+        yield from _layers_of(env.env)
+
+
+def _check_wrappers(model: MaskablePPO, layers: list[Any], game: Game) -> None:
+    """A bot is given the game's own observations, and its actions are played as they are."""
+    seen = np.linspace(0, 1, game.observation.size, dtype=np.float32)
+    # Loading with an environment drops the last observation, which would have told.
+    untold = model._last_obs is None and model._last_original_obs is not None
+    if untold and not any(isinstance(layer, VecNormalize) for layer in layers):
+        raise InputError(
+            "it trained in a VecNormalize, which may have rescaled its observations: "
+            "give that as env, or give the .zip that was saved in training"
+        )
+    for layer in layers:
+        if isinstance(layer, VecNormalize) and layer.norm_obs:
+            raise InputError(_RESCALED)
+        if isinstance(layer, gymnasium.ObservationWrapper) and not np.array_equal(
+            layer.observation(seen.copy()), seen
+        ):
+            raise InputError(_RESCALED)
+        if isinstance(layer, gymnasium.ActionWrapper) and any(
+            layer.action(action) != action for action in range(game.action_count)
+        ):
+            raise InputError(
+                f"{type(layer).__name__} changes its actions, which a bot file cannot: "
+                "train without that wrapper"
+            )
+
+
+def bot_from_zip(path: PathLike, game: Game, env: Any = None) -> BotFile:
     """The bot in a file that `MaskablePPO.save` wrote. This unpickles the file."""
     try:
-        return bot_from_model(_load(Path(path).expanduser()), game)
+        return bot_from_model(_load(Path(path).expanduser()), game, env)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def bot_from_model(model: MaskablePPO, game: Game) -> BotFile:
+def bot_from_model(model: MaskablePPO, game: Game, env: Any = None) -> BotFile:
     if not isinstance(model, MaskablePPO):
         raise InputError(f"only a MaskablePPO can become a bot, not a {type(model).__name__}")
     _check_spaces(model, game)
+    _check_wrappers(model, [*_layers_of(model.get_env()), *_layers_of(env)], game)
     layers, activation = _perceptron(model.policy)
     widths = [layers[0].in_features, *(layer.out_features for layer in layers)]
     architecture = Architecture.parse(
@@ -115,10 +164,7 @@ def _check_spaces(model: MaskablePPO, game: Game) -> None:
     if model.observation_space != space or (
         isinstance(last, np.ndarray) and not all(space.contains(row) for row in last)
     ):
-        raise InputError(
-            "it trained on rescaled observations, which a bot file cannot hold: they already lie "
-            "within -1 and 1, so train without that wrapper (VecNormalize: norm_obs=False)"
-        )
+        raise InputError(_RESCALED)
 
 
 def _perceptron(policy: nn.Module) -> tuple[list[nn.Linear], str]:

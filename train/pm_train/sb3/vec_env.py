@@ -1,5 +1,6 @@
 """Stable-Baselines3 `VecEnv`s on the batch."""
 
+import time
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
@@ -18,8 +19,8 @@ from pm_env.core import (
     reward_kind,
     states,
 )
-from pm_env.envs import LEARNER, MAX_SIZE, Seating, masks_of, require_choices
-from pm_env.io import bounded
+from pm_env.envs import LEARNER, MAX_SIZE, Seating, masks_of, require_choices, require_room
+from pm_env.io import bounded, require
 from pm_env.jit import Actions, Ints, Masks, Rows, Vectors
 from pm_env.registry import RulesSource, make_game
 
@@ -33,6 +34,7 @@ class SeatedVecEnv(VecEnv):
             bot.check(game)
         self.game, self.bots, self.render_mode = game, list(bots), None
         size = bounded("size", size, 1, MAX_SIZE)
+        require_room(game, size, "size")
         super().__init__(
             size, game.observation.space(), gymnasium.spaces.Discrete(game.action_count)
         )
@@ -88,6 +90,8 @@ class SeatedVecEnv(VecEnv):
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        for_all = attr_name != "opponents" or len({*self._get_indices(indices)}) == self.num_envs
+        require(for_all, "indices", "the slots of a batch share their opponents, so leave it out")
         setattr(self, attr_name, value)
 
     def env_method(
@@ -121,13 +125,34 @@ class BatchVecEnv(SeatedVecEnv):
         rules: RulesSource = None,
         **changes: Any,
     ) -> None:
-        listed = opponents if isinstance(opponents, list) else [opponents]
+        super().__init__(make_game(game, players, rules, **changes), size, [], seed)
+        self.set_opponents(opponents)
+        self._reward = reward_kind(reward)
+        self._resets = 0
+
+    def set_opponents(self, opponents: Entrant | list[Entrant]) -> None:
+        """Change who fills the other seats, from their next move on."""
+        listed = opponents if isinstance(opponents, list | tuple) else [opponents]
         if not listed:
             raise InputError("opponents: give at least one")
         bots = [load(bot) for bot in listed]
-        super().__init__(make_game(game, players, rules, **changes), size, bots, seed)
-        self._reward = reward_kind(reward)
-        self._resets = 0
+        for bot in bots:
+            bot.check(self.game)
+        self.bots[:], self._opponents = bots, opponents
+        if hasattr(self, "seating"):
+            seats = self.seating.seats
+            seats[:] = np.where(seats == LEARNER, LEARNER, (seats - 1) % len(bots) + 1)
+
+    opponents = property(lambda self: self._opponents, set_opponents)
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        if method_name != "set_opponents":
+            return super().env_method(method_name, *args, indices=indices, **kwargs)
+        [opponents] = [*args, *kwargs.values()]
+        self.set_attr("opponents", opponents, indices)
+        return [None] * self.num_envs
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         self._resets = 0
@@ -135,6 +160,8 @@ class BatchVecEnv(SeatedVecEnv):
 
     def reset(self) -> Vectors:
         self._clear()
+        self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
+        self._began = time.monotonic()
         self._deal(self._resets)
         self._resets += 1
         return self._observe()
@@ -142,6 +169,15 @@ class BatchVecEnv(SeatedVecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         self._clear()
         self._play(self._actions)
+        self._returns, self._lengths = self._returns + self._rewards, self._lengths + 1
+        for row in np.flatnonzero(self._dones):
+            # As Stable-Baselines3's Monitor gives it.
+            self._infos[row]["episode"] = {
+                "r": float(self._returns[row]),
+                "l": int(self._lengths[row]),
+                "t": round(time.monotonic() - self._began, 6),
+            }
+        self._returns[self._dones] = self._lengths[self._dones] = 0
         return self._observe(), self._rewards, self._dones, self._infos
 
     def _clear(self) -> None:

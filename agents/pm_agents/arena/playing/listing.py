@@ -1,5 +1,6 @@
 """The matches that a result counts, as columns with a row for each."""
 
+import operator
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from pm_env.io import InputError, bounded, brief
 Columns = dict[str, NDArray[Any]]
 
 _DEALS_PER_PIECE = 8192
+_KEY = ("lineup", "deal", "seat")
 
 
 class Listing:
@@ -49,8 +51,8 @@ class Listing:
             place, seat = divmod(number - int(ends[lineup] - sizes[lineup]), players)
             return MatchKey(lineup, int(self.scores(lineup).numbers[place]), seat)
         try:
-            named = row._asdict() if isinstance(row, tuple) else row  # type: ignore[attr-defined]
-            lineup, deal, seat = (named[name] for name in MatchKey._fields)
+            read = getattr if hasattr(row, "deal") else operator.getitem
+            lineup, deal, seat = (read(row, name) for name in _KEY)
         except (AttributeError, LookupError, TypeError):
             raise InputError(
                 f"row: give a row of matches, or its number, not {brief(row)}"
@@ -84,4 +86,4 @@ class Listing:
 
 
 def keys_in(columns: Columns, rows: NDArray[Any]) -> list[MatchKey]:
-    return list(map(MatchKey, *(columns[name][rows].tolist() for name in MatchKey._fields)))
+    return list(map(MatchKey, *(columns[name][rows].tolist() for name in _KEY)))

@@ -1,11 +1,12 @@
 """Sharing units out among worker threads, and keeping what they finish whatever happens."""
 
+import contextlib
 import os
 import threading
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
 from pm_agents.arena.playing.ledger import Ledger
 from pm_agents.arena.playing.lineups import Lineup
@@ -26,7 +27,7 @@ _DEVICE_UNIT_MATCHES = 16384
 # A program is restarted for each unit, and may have a generator of its own. So its units are few,
 # and depend only on where they start, which lets a run be extended.
 _FIRST_UNITS, _FIRST_UNIT_DEALS = 16, 25
-_WIND_DOWN_SECONDS = 3.0
+_POLL_SECONDS, _WIND_DOWN_SECONDS = 0.25, 3.0
 
 
 def available_cores() -> int:
@@ -87,7 +88,7 @@ class Scheduler:
             for thread in threads:
                 thread.start()
             for _ in threads:
-                while (news := self._news.get()) is not None:
+                while (news := self._next_news()) is not None:
                     if isinstance(news, BaseException):
                         raise news
                     advance(news)
@@ -100,6 +101,12 @@ class Scheduler:
                 thread.join(max(0, deadline - time.monotonic()))
         if self.faults:
             raise InputError("\n".join(str(fault) for _, fault in sorted(self.faults.items())))
+
+    def _next_news(self) -> int | BaseException | None:
+        # On Windows, a wait with no end does not hear Ctrl-C.
+        while True:
+            with contextlib.suppress(Empty):
+                return self._news.get(timeout=_POLL_SECONDS)
 
     def _work(self, player: UnitPlayer, workers: int) -> None:
         try:

@@ -14,7 +14,8 @@ TAIL = 0.025
 NORMAL_QUANTILE = float(ndtri(1 - TAIL))
 
 # Imagined all-or-nothing deals, so that a few deals that happen to agree do not look like proof.
-_DOUBTFUL_DEALS = 2
+# With fewer, an interval misses too often when nearly every deal splits evenly.
+_DOUBTFUL_DEALS = 4
 
 
 def effective_size(shares: Floats) -> float:
@@ -89,7 +90,7 @@ def difference(groups: Iterable[tuple[Ratio, Ratio]]) -> Estimate | None:
     value = float(weights @ [first.value - second.value for first, second in pairs])
     influences = weights @ np.array([first.influences - other.influences for first, other in pairs])
     sides = (np.sum([each.counts for each in side], axis=0) for side in zip(*pairs, strict=True))
-    return _clustered(value, influences, min(map(np.count_nonzero, sides)))
+    return _clustered(value, influences, int(min(map(np.count_nonzero, sides))))
 
 
 def _clustered(value: float, influences: Floats, deals: int) -> Estimate:

@@ -169,7 +169,9 @@ def _error_rates(samples: Sequence[_Sampled], mistakes: Sequence[Mistake]) -> li
 def _blunder(game: Game, match: MatchKey, mistake: Mistake) -> Blunder:
     step, state, action = mistake.decision
     return Blunder(
-        **match._asdict(),
+        lineup=match.lineup,
+        deal=match.deal,
+        seat=match.seat,
         move_number=step + 1,
         view=game.changed(len(game.versions) - 1).notation.view(state, int(state["to_move"][0])),
         played=game.notation.move_of(state, int(action)),

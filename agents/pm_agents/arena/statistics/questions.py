@@ -58,10 +58,11 @@ class Question(NamedTuple):
 
     def _on_shared_deals(self, scores_of: Callable[[int], Scores]) -> list[tuple[Term, Ints]]:
         found = [scores_of(term.lineup) for term in self.terms]
+        totals = [each.totals for each in found]
         if any(not np.array_equal(each.numbers, found[0].numbers) for each in found[1:]):
             shared = reduce(np.intersect1d, (each.numbers for each in found))
-            found = [e._replace(totals=e.totals[np.isin(e.numbers, shared)]) for e in found]
-        return [(term, each.totals) for term, each in zip(self.terms, found, strict=True)]
+            totals = [each.totals[np.isin(each.numbers, shared)] for each in found]
+        return list(zip(self.terms, totals, strict=True))
 
 
 class Answer(NamedTuple):

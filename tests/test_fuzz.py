@@ -162,7 +162,7 @@ def test_damaged_toml(data):
 @given(damaged((SAMPLES / "view-plus_minus.json").read_bytes()))
 def test_damaged_json(data):
     with refusal_allowed():
-        view = parse_json(decode(data), "view")
+        view = parse_json(decode(data, "view"), "view")
         assert game_of(view).notation.read_view(view)
 
 

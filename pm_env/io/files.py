@@ -57,13 +57,15 @@ def _read_within(stream: BinaryIO, limit: int, source: object) -> bytes:
     return data
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, source: object) -> str:
     """Text from UTF-8, UTF-16 or UTF-32 with or without a byte-order mark, or Windows-1252."""
     # It tries these in turn. Libraries that guess take a short file's minus sign for Windows-1252.
     from bs4 import UnicodeDammit
 
-    text = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252"]).unicode_markup
-    return (text or "").replace("\r\n", "\n").replace("\r", "\n")
+    read = UnicodeDammit(data, user_encodings=[marked := json.detect_encoding(data), "cp1252"])
+    if marked != "utf-8" and read.original_encoding == "cp1252":
+        raise InputError(f"{source} is not text: save it as UTF-8")
+    return (read.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_json(text: str, source: object) -> Any:
@@ -87,15 +89,15 @@ def parse_json(text: str, source: object) -> Any:
 
 
 def read_json(path: PathLike, limit: int = MAX_BYTES) -> Any:
-    return parse_json(decode(read_bytes(path, limit)), path)
+    return parse_json(decode(read_bytes(path, limit), path), path)
 
 
 def read_json_stream(stream: BinaryIO, source: object) -> Any:
-    return parse_json(decode(_read_within(stream, MAX_BYTES, source)), source)
+    return parse_json(decode(_read_within(stream, MAX_BYTES, source), source), source)
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
-    text = decode(read_bytes(path, MAX_TOML_BYTES))
+    text = decode(read_bytes(path, MAX_TOML_BYTES), path)
     _require_content(text, path)
     # What is pasted from a rule book means the same in a number, a key and a string.
     text = text.replace("−", "-").replace("\xa0", " ")

@@ -89,7 +89,7 @@ def test_each_champion_plays_as_strongly_as_its_file_says(preset, players):
         (each for each in claims if each["opponent"] in ("greedy", "classic")),
         key=lambda each: each["win_share"]["value"],
     )
-    deals = {"standard": 600, "factors": 200, "neighbours": 3000}[preset] // players
+    deals = {"standard": 600, "factors": 200, "neighbours": 12_000}[preset] // players
     bots = ["champion", claim["opponent"]]
     [found] = pm_agents.evaluate(bots, game=game, deals=deals, workers=1).pairings
     # Half as wide again as the interval, since there are many of these.

@@ -119,9 +119,9 @@ def test_a_stray_end_of_file_is_not_taken_for_ctrl_c(command, monkeypatch):
         monkeypatch.setattr("pm_agents.evaluate", evaluate)
         return command("evaluate", "greedy", "random")
 
-    with pytest.raises(EOFError):
-        fail(EOFError())
     assert fail(MemoryError())[::2] == (
         2,
         "pm-env: memory ran out (no more was free): ask for less at once\n",
     )
+    with pytest.raises(EOFError):
+        fail(EOFError())

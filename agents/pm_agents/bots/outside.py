@@ -209,12 +209,12 @@ def _exchange(process: subprocess.Popen[bytes], view: Json) -> Any:
         line = process.stdout.readline(MAX_BYTES)
     if not line:
         raise _NoMoveError(f"crashed: it exited with status {process.wait()} and no move")
-    text = decode(line).strip()
+    text = ""
     try:
-        reply = parse_json(text, "its line")
+        reply = parse_json(text := decode(line, "its line").strip(), "its line")
     except InputError:
         raise _NoMoveError(
-            f"wrote {brief(text)}, which is not a JSON move: send other output to standard error"
+            f"wrote {brief(text or line)}, which is not a JSON move: send other output to standard error"
         ) from None
     if isinstance(reply, dict) and "error" in reply:
         raise _NoMoveError(f"crashed: {one_line(reply['error'])}")

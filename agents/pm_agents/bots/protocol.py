@@ -17,7 +17,7 @@ def serve(bot: Bot, requests: BinaryIO, replies: BinaryIO, rank: bool = False) -
         try:
             if line is None:
                 raise InputError(f"{source} is longer than the limit of {MAX_BYTES:,} bytes")
-            text = _text(line)
+            text = _text(line, source)
             if not text:
                 continue
             view = parse_json(text, source)
@@ -39,10 +39,10 @@ def _lines(stream: BinaryIO) -> Iterator[bytes | None]:
         yield None
 
 
-def _text(line: bytes) -> str:
+def _text(line: bytes, source: str) -> str:
     # Splitting UTF-16 at a newline byte leaves the newline's other half at the line's edge.
     line = line.removesuffix(b"\n")
     if b"\0" in line:
         line = line.removeprefix(b"\0") if line.endswith(b"\0") else line
         line = line[:-1] if len(line) % 2 else line
-    return decode(line).strip()
+    return decode(line, source).strip()

@@ -26,7 +26,7 @@ class Question:
 
     def json(self) -> Json:
         with _refused_as(HTTPStatus.BAD_REQUEST):
-            parsed: Json = parse_json(decode(self.body), "the body")
+            parsed: Json = parse_json(decode(self.body, "the body"), "the body")
         return parsed
 
 

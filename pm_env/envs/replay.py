@@ -23,7 +23,7 @@ from pm_env.io import (
 from pm_env.registry import make_game
 from pm_env.render import seat_names
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 16 << 20
 MAX_GAMES = 1000
 MAX_NAME = 200
@@ -45,21 +45,32 @@ class _ReplayFile(Schema):
     rules: Json = Field(default_factory=dict)
     names: Annotated[list[_Name], Field(max_length=MAX_PLAYERS)] | None = None
     games: list[_RecordedGame] = Field(min_length=1, max_length=MAX_GAMES)
+    stopped: bool = False
 
 
 class Replay:
-    """A match, finished or not. Made by `env.replay()` or `Replay.load(path)`."""
+    """A match, finished or not. Made by `env.replay()` or `Replay.load(path)`.
+
+    One that is `stopped` was ended by its players after its last move, and is scored as it stood.
+    """
 
     def __init__(
         self,
         game: Game,
         games: Sequence[tuple[States, Sequence[int]]],
         names: Sequence[str] | None = None,
+        stopped: bool = False,
     ) -> None:
         self.game = game
         self.names = [str(name)[:MAX_NAME] for name in names or seat_names(None, game.players)]
         require(len(self.names) == game.players, "names", f"give {game.players}, one a seat")
         self._games = list(games)
+        self.stopped = stopped
+        if stopped:
+            timed = "max_moves" in game.rules_json
+            require(timed, "stopped", f"{game.title} has no time limit, so it cannot be stopped")
+            over = self._played_out(*self._games[-1])[0]["over"][0]
+            require(not over, "stopped", "the match was already over")
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -76,7 +87,7 @@ class Replay:
         try:
             version = int("moves" in plain_keys(file.games[0].position))
             game = make_game(file.game, file.players, file.rules, version=version)
-            return cls(game, list(_read_games(game, file.games)), file.names)
+            return cls(game, list(_read_games(game, file.games)), file.names, file.stopped)
         except InputError as error:
             raise InputError(f"{source}: {error}") from None
 
@@ -97,12 +108,14 @@ class Replay:
             games.append({"position": position, "moves": moves})
         return {
             "format": _FORMAT,
-            "format_version": FORMAT_VERSION,
+            # Only a stopped match needs version 2, so earlier releases read all the others.
+            "format_version": FORMAT_VERSION if self.stopped else 1,
             "game": self.game.name,
             "players": self.game.players,
             "rules": self.game.rules.model_dump(mode="json"),
             "names": self.names,
             "games": games,
+            **({"stopped": True} if self.stopped else {}),
         }
 
     def steps(self, version: int | None = None) -> Iterator[tuple[Json, Json]]:
@@ -119,31 +132,37 @@ class Replay:
     @property
     def scores(self) -> list[list[int]]:
         """Each seat's points in each game that was finished."""
-        sheet = []
-        for start, actions in self._games:
-            state = _copy(start)
-            if any(states.play(self.game, state, action) for action in actions):
-                sheet.append(states.scores(self.game, state)[0].tolist())
-        return sheet
+        played = (self._played_out(start, actions) for start, actions in self._games)
+        finished = (state for state, ended in played if ended or self.stopped)
+        return [states.scores(self.game, state)[0].tolist() for state in finished]
 
     @property
     def totals(self) -> list[int]:
         """Each seat's points from the games that were finished."""
-        start, actions = self._games[-1]
-        state = _copy(start)
-        for action in actions:
-            states.play(self.game, state, action)
+        state = self._as_left(*self._played_out(*self._games[-1]))
         totals: list[int] = state["totals"][0, : self.game.players].tolist()
         return totals
 
     def frames(self) -> Iterator[tuple[States, int | None]]:
         """Each state with the action played in it, and each game's last state with None."""
         for start, actions in self._games:
-            state = _copy(start)
+            state, ended = _copy(start), False
             for action in actions:
                 yield _copy(state), action
-                states.play(self.game, state, action)
-            yield state, None
+                ended = states.play(self.game, state, action)
+            yield self._as_left(state, ended), None
+
+    def _played_out(self, start: States, actions: Sequence[int]) -> tuple[States, bool]:
+        """The state after a game's moves, and whether they ended it."""
+        state = _copy(start)
+        return state, any(states.play(self.game, state, action) for action in actions)
+
+    def _as_left(self, state: States, ended: bool) -> States:
+        """A game's last state. If the players stopped there, it is scored and the match ends."""
+        if self.stopped and not ended:
+            state["totals"][:, : self.game.players] += states.scores(self.game, state)
+            state["over"] = True
+        return state
 
 
 def _copy(state: States) -> States:

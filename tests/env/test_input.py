@@ -196,7 +196,7 @@ def test_an_impossible_view_names_its_field(game, change, message):
     ("spoil", "message"),
     [
         (lambda file: file.pop("format"), "is not a replay"),
-        (lambda file: file.update(format_version=2, clock=[]), "format_version: .*upgrade"),
+        (lambda file: file.update(format_version=3, clock=[]), "format_version: .*upgrade"),
         (lambda file: file["names"].pop(), "names: give 2"),
         (
             lambda file: file["games"][0]["moves"][3].update(to=24),

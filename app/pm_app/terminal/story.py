@@ -27,7 +27,9 @@ def story(replay: Replay, boards: bool, mistakes: Sequence[Json]) -> Iterator[st
                 better = game.display.move_text(mistake["better"], names)
                 yield f"      ?? Lost {_loss(mistake)} points. Better: {better}\n"
     yield score_sheet(names, replay.scores, replay.totals)
-    if not state["over"][0]:
+    if replay.stopped:
+        yield "The players stopped here, and the game was scored as it stood."
+    elif not state["over"][0]:
         yield "The match is unfinished."
 
 

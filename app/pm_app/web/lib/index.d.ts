@@ -98,6 +98,8 @@ export interface SearchOptions {
   budget?: number;
   /** The most time that it may take. Its play then depends on the machine. */
   milliseconds?: number;
+  /** A ceiling on a budget's time, from 1 ms to an hour. A search that ends sooner is unchanged by it. */
+  maxMilliseconds?: number;
 }
 
 export interface MasterOptions extends SearchOptions, Omit<LoadOptions, "difficulty"> {
@@ -234,10 +236,14 @@ export interface Replay {
   rules: Rules;
   names: string[];
   games: { position: Record<string, unknown>; moves: Move[] }[];
+  /** The players stopped after the last move. Only such a replay has `format_version` 2. */
+  stopped?: boolean;
 }
 
 export interface Match<V extends View = View> {
   readonly over: boolean;
+  /** It is over because `stop` was called. */
+  readonly stopped: boolean;
   readonly toMove: number | null;
   readonly names: string[];
   /** Each finished game's points, by seat. */
@@ -253,6 +259,8 @@ export interface Match<V extends View = View> {
    * @returns whether it ended a game, in which case the next one is dealt.
    */
   play(move: MoveFor<V>): boolean;
+  /** End a game of Number Stacks now, as its time limit does: the fewest cards win. */
+  stop(): void;
   /** A copy that plays on alike, deals to come included. */
   clone(): Match<V>;
   /**

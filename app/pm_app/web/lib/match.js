@@ -18,7 +18,7 @@ import { generators } from "./splitmix.js";
  */
 
 export const MAX_REPLAY_BYTES = REPLAYS.MAX_BYTES;
-const FORMAT = { format: "pm-env replay", format_version: REPLAYS.FORMAT_VERSION };
+const FORMAT = "pm-env replay";
 // The longest game is one of Number Stacks, in which a placement can take two moves.
 const MAX_MOVES = 2 * STACKS.MAX_MOVES;
 
@@ -29,8 +29,8 @@ const readName = read.text(REPLAYS.MAX_NAME);
 const readNames = read.maybe(read.listOf(readName, REPLAYS.MAX_PLAYERS));
 
 const readReplayFile = read.table({
-  format: read.exactly(FORMAT.format),
-  format_version: read.readableUpTo(FORMAT.format_version),
+  format: read.exactly(FORMAT),
+  format_version: read.readableUpTo(REPLAYS.FORMAT_VERSION),
   game: readName,
   players: read.whole,
   rules: read.optional(read.anyTable),
@@ -39,6 +39,7 @@ const readReplayFile = read.table({
     read.table({ position: read.anyTable, moves: read.listOf(anything, MAX_MOVES) }),
     REPLAYS.MAX_GAMES,
   ),
+  stopped: read.optional(read.flag, false),
 });
 
 const VIEW_OPTIONS = { version: read.maybe(read.whole) };
@@ -61,6 +62,7 @@ export class Match {
   /** @type {Round[]} */
   rounds = [];
   #random;
+  #stopped = false;
 
   /** @param {Game} game @param {string[] | null} names @param {number | null} [seed] */
   constructor(game, names, seed) {
@@ -98,7 +100,7 @@ export class Match {
   static fromReplay(data) {
     const json = asJson(data, MAX_REPLAY_BYTES);
     const marked = read.isTable(json) && "format" in read.plainKeys(json, "");
-    check(marked, "", `this is not a replay: it lacks "format": "${FORMAT.format}"`);
+    check(marked, "", `this is not a replay: it lacks "format": "${FORMAT}"`);
     const file = readReplayFile(json, "");
     check(file.games.length > 0, "games", "give at least one game");
     const version = Number("moves" in read.plainKeys(file.games[0].position, "games[0].position"));
@@ -110,6 +112,7 @@ export class Match {
         within(`games[${number}].moves[${index}]`, () => match.#record(move));
       }
     }
+    if (file.stopped) within("stopped", () => match.stop());
     return match;
   }
 
@@ -124,6 +127,15 @@ export class Match {
 
   get over() {
     return this.#round.state.over;
+  }
+
+  get stopped() {
+    return this.#stopped;
+  }
+
+  /** Players may stop a game whose rules have a time limit. */
+  get canStop() {
+    return "max_moves" in this.game.rules && !this.over;
   }
 
   get toMove() {
@@ -162,6 +174,20 @@ export class Match {
     return this.#round.ended;
   }
 
+  stop() {
+    check(!this.over, "", "the match was already over");
+    check(this.canStop, "", `${this.game.kind.title} has no time limit, so it cannot be stopped`);
+    this.#scoreAsItStands(this.state);
+    this.#stopped = this.#round.ended = true;
+  }
+
+  /** @param {State} state */
+  #scoreAsItStands(state) {
+    const { game } = this;
+    state.totals = state.totals.map((total, seat) => total + game.kind.score(game, state, seat));
+    state.over = true;
+  }
+
   clone() {
     const [twin, round] = [new Match(this.game, [...this.names], 0), this.#round];
     const [actions, moves] = [[...round.actions], [...round.moves]];
@@ -169,6 +195,7 @@ export class Match {
     // The games before it never change.
     twin.rounds = [...this.rounds.slice(0, -1), inPlay];
     twin.#random = this.#random.copy();
+    twin.#stopped = this.#stopped;
     return twin;
   }
 
@@ -184,12 +211,15 @@ export class Match {
 
   replay() {
     return structuredClone({
-      ...FORMAT,
+      format: FORMAT,
+      // Only a stopped match needs version 2, so earlier releases read all the others.
+      format_version: this.#stopped ? REPLAYS.FORMAT_VERSION : 1,
       game: this.game.kind.name,
       players: this.game.players,
       rules: this.game.rules,
       names: this.names,
       games: this.rounds.map(({ position, moves }) => ({ position, moves })),
+      ...(this.#stopped ? { stopped: true } : {}),
     });
   }
 
@@ -213,6 +243,8 @@ export class Match {
     const { game } = this;
     const state = game.kind.readPosition(game, round.position);
     for (const action of round.actions.slice(0, moves)) game.kind.play(game, state, action);
+    const atStop = this.#stopped && round === this.#round && moves >= round.actions.length;
+    if (atStop) this.#scoreAsItStands(state);
     return state;
   }
 

@@ -10,6 +10,8 @@ const TUNES = /** @type {const} */ ({
   good: ["triangle", 0.09, [7, 12, 16]],
   bad: ["sawtooth", 0.13, [-7, -11, -14]],
   finish: ["triangle", 0.13, [0, 4, 7, 12, 7, 12, 16]],
+  win: ["triangle", 0.11, [0, 4, 7, 12, 7, 12, 16, 19, 16, 19, 24]],
+  lose: ["sine", 0.22, [7, 4, 2, 4]],
 });
 
 /** @typedef {keyof typeof TUNES} Sound */

@@ -20,11 +20,22 @@ export function launch() {
   });
 }
 
+function spacePresses() {
+  let delay = 0;
+  for (const type of ["pointerdown", "keydown"]) {
+    const date = (event) =>
+      Object.defineProperty(event, "timeStamp", { value: event.timeStamp + (delay += 1000) });
+    addEventListener(type, date, { capture: true });
+  }
+}
+
 /**
  * A page with storage of its own, and the same deals every time. `page.faults` collects its errors,
- * and any request that leaves its own server.
+ * and any request that leaves its own server. Tests press faster than people do, so each press is
+ * dated a second after the last, unless the page is `hurried`.
  */
-export async function visit(browser, url, { storage = {}, before, seed = 1, ...screen } = {}) {
+export async function visit(browser, url, settings = {}) {
+  const { storage = {}, before, seed = 1, hurried = false, ...screen } = settings;
   const context = await browser.newContext({ ...SMALL, reducedMotion: "reduce", ...screen });
   context.setDefaultTimeout(60_000);
   await context.addInitScript(
@@ -35,6 +46,7 @@ export async function visit(browser, url, { storage = {}, before, seed = 1, ...s
     },
     [storage, seed],
   );
+  if (!hurried) await context.addInitScript(spacePresses);
   if (before) await context.addInitScript(before);
   const page = await context.newPage();
   page.faults = [];
@@ -54,7 +66,7 @@ export async function leave(page) {
 
 export function options(changes = {}) {
   const saved = { format: "pm-env options", format_version: 1, sound: false, pace: "instant" };
-  return { "pm-env.options": JSON.stringify({ ...saved, ...changes }) };
+  return { "pm-env.options": JSON.stringify({ ...saved, judge_moves: false, ...changes }) };
 }
 
 export const control = (page, key) => page.locator(`[data-key="${key}"]`);

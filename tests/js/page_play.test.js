@@ -84,15 +84,6 @@ test("a card shows its sum, its landing squares and a bust before it is made", a
   assert.deepEqual(await textsOf(page, ".landing small"), ["Start", "10", "Home 25"]);
   assert.deepEqual(await textsOf(page, ".token.doomed"), ["20"]);
 
-  await control(page, "hint").click();
-  await page.locator(".hints").waitFor();
-  const shares = (await textsOf(page, ".hints b")).map(numberIn);
-  assert.ok(shares[0] > 0);
-  assert.deepEqual(
-    shares,
-    shares.toSorted((a, b) => b - a),
-  );
-
   await page.getByRole("button", { name: "−3", exact: true }).click();
   assert.deepEqual(await textsOf(page, ".choice"), ["Play it Nothing moves"]);
   await page.getByRole("button", { name: "+7", exact: true }).click();

@@ -4,20 +4,27 @@ import { checkSize } from "../lib/files.js";
 import { readRules } from "../lib/index.js";
 import { MAX_REPLAY_BYTES, Match } from "../lib/match.js";
 import { MAX_TOML_BYTES } from "../lib/toml.js";
-import { byId, h } from "./dom.js";
+import { byId } from "./dom.js";
+import { download } from "./download.js";
 import { BEST, importBot } from "./opponents.js";
 import { focusNext, notify, reasonOf } from "./screen.js";
 import { named } from "./seats.js";
 import { Session } from "./session.js";
 import { Setup } from "./setup.js";
 import { Table } from "./table.js";
+import { forgetVersion, keepVersion, keptVersions } from "./versions.js";
 import { Viewer } from "./viewer.js";
 import { cleanName } from "./words.js";
 
 /** @import { Game } from "../lib/game.js" */
-/** @import { Seat } from "./session.js" */
+/** @import { Json } from "../lib/schema.js" */
+/** @import { Computer } from "./opponents.js" */
+/** @import { Seat, Terms } from "./session.js" */
 
-const DOWNLOAD_TIME = 60_000;
+/**
+ * What fills the page. `leave` is also called when a dialog covers it, and `show` when that closes.
+ * @typedef {{game: Game, show(): void, leave(): void, escape?(): void}} Screen
+ */
 
 /** @param {File} file @param {number} limit */
 async function contents(file, limit) {
@@ -38,11 +45,11 @@ async function tryReading(file, read) {
 export class App {
   session = Session.restore();
   setup = new Setup(this);
-  /** @type {Setup | Table | Viewer} */
+  /** @type {Screen} */
   screen = this.setup;
 
-  /** @param {Setup | Table | Viewer} screen */
-  #switchTo(screen) {
+  /** @param {Screen} screen */
+  switchTo(screen) {
     this.screen.leave();
     this.screen = screen;
     byId("screen").replaceChildren();
@@ -58,16 +65,49 @@ export class App {
   }
 
   showSetup() {
-    this.#switchTo(this.setup);
+    this.switchTo(this.setup);
   }
 
   showTable() {
-    this.#switchTo(this.session ? new Table(this, this.session) : this.setup);
+    this.switchTo(this.session ? new Table(this, this.session) : this.setup);
   }
 
   /** @param {Match} match */
   showReplay(match) {
-    this.#switchTo(new Viewer(this, match));
+    this.switchTo(new Viewer(this, match));
+  }
+
+  /**
+   * A game that is never saved or counted.
+   * @param {Match} match @param {(Computer | null)[]} computers
+   * @param {{label: string, close: () => void}} wayOut
+   */
+  showPractice(match, computers, wayOut) {
+    const session = new Session("practice", match, computers, 0);
+    session.practice = wayOut;
+    this.switchTo(new Table(this, session));
+  }
+
+  /**
+   * Keep house rules, and choose them on the first screen.
+   * @param {string} title @param {Json} rules @param {string | null} [replaced] an earlier title
+   */
+  keepVersion(title, rules, replaced = null) {
+    keepVersion({ title, rules }, replaced);
+    if (replaced !== null) this.setup.dropRules(replaced);
+    this.setup.useRules(rules, title);
+    this.showSetup();
+  }
+
+  /** @param {string} title */
+  forgetVersion(title) {
+    forgetVersion(title);
+    this.setup.dropRules(title);
+    this.showSetup();
+  }
+
+  versionTitles() {
+    return keptVersions().map(({ title }) => title);
   }
 
   /** Give the page a game's colours and title. @param {Game} game */
@@ -76,10 +116,10 @@ export class App {
     document.title = byId("brand").textContent = kind.title;
   }
 
-  /** @param {Game} game @param {Seat[]} seats */
-  start(game, seats) {
+  /** @param {Game} game @param {Seat[]} seats @param {Terms} [terms] */
+  start(game, seats, terms = {}) {
     byId("notices").replaceChildren();
-    this.session = Session.start(game, seats);
+    this.session = Session.start(game, seats, terms);
     this.showTable();
   }
 
@@ -129,9 +169,7 @@ export class App {
 
   /** @param {Match} match */
   saveReplay(match) {
-    const file = new Blob([JSON.stringify(match.replay()), "\n"], { type: "application/json" });
-    const href = URL.createObjectURL(file);
-    h("a", { href, download: `${match.game.kind.name}-replay.json` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_TIME);
+    const text = `${JSON.stringify(match.replay())}\n`;
+    download(`${match.game.kind.name}-replay.json`, text, "application/json");
   }
 }

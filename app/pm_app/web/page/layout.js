@@ -7,7 +7,7 @@ import { allOf, counted, figure } from "./words.js";
 
 /** @import { Match, Round } from "../lib/match.js" */
 /** @import { Child } from "./dom.js" */
-/** @import { Scene, Story } from "./skins.js" */
+/** @import { Parts, Scene } from "./skins.js" */
 
 export const STORIES_SHOWN = 3;
 
@@ -41,6 +41,7 @@ function withBestMarked(numbers, write) {
 /** @param {Scene<any, any>} scene @param {number[][]} scores of the games so far @param {Child} actions */
 export function scoreSheet(scene, scores, actions) {
   const [{ state, names }, skin] = [scene, skinOf(scene.game)];
+  if (skin.sheet) return skin.sheet(scene, actions);
   const cardsLeft = withBestMarked(state.totals, (points) => counted(0 - points, "card"));
   // A replay may start in mid-match, so games are numbered back from this one.
   const first = (scene.game.rules.games ?? 1) - state.gamesLeft - scores.length + 1;
@@ -67,16 +68,19 @@ export function scoreSheet(scene, scores, actions) {
   );
 }
 
-/**
- * @param {Scene<any, any>} scene
- * @param {{tools: Child, stories: Story[], panel: Child, aside?: Child}} parts
- */
-export function frame(scene, { tools, stories, panel, aside }) {
-  const skin = skinOf(scene.game);
+/** @param {Scene<any, any>} scene @param {Parts} parts */
+export function frame(scene, parts) {
+  const [skin, { players }] = [skinOf(scene.game), scene.game];
+  if (skin.frame) return skin.frame(scene, parts);
+  const { tools, stories, panel, aside } = parts;
   const [title, detail] = skin.heading(scene);
   return h(
     "div.table",
-    { "--players": scene.game.players, class: { ended: scene.ended } },
+    {
+      "--players": players,
+      "data-players": players,
+      class: { ended: scene.ended, advised: aside },
+    },
     h("div.table-head", {}, h("h1", {}, title), h("p", {}, detail), h("div.tools", {}, tools)),
     h("section.board", { "aria-label": "The table" }, skin.board(scene)),
     h("section.panel", { "aria-label": scene.ended ? "The result" : "The move" }, panel),

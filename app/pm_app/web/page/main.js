@@ -1,24 +1,38 @@
 /** Starts the page, and wires up its menu, keys and file drop. */
 
 import { App } from "./app.js";
-import { byId, h } from "./dom.js";
+import { coachOf } from "./coach/coaches.js";
+import { button, byId, h } from "./dom.js";
 import { restoreImported } from "./opponents.js";
 import { optionsPanel } from "./options.js";
+import { guardPresses } from "./presses.js";
 import { dialog, openDialog, stepWithArrows } from "./screen.js";
 import { skinOf } from "./skins.js";
 import { statsPanel } from "./stats.js";
 import { Table } from "./table.js";
 
+guardPresses();
 await restoreImported();
 const app = new App();
 
 const table = () => (app.screen instanceof Table ? app.screen : null);
 
+function rulesPanel() {
+  const { game } = app.screen;
+  const coach = coachOf(game);
+  const learn = () => {
+    dialog.close();
+    coach?.startGuide(app);
+  };
+  const guide = coach && h("div.row", {}, button("rules-guide", "Learn by playing", learn));
+  return h("div.rules", {}, guide, skinOf(game).rulesText(game));
+}
+
 /** @type {Record<string, [string, () => Node]>} */
 const DIALOGS = {
-  rules: ["Rules", () => h("div.rules", {}, skinOf(app.screen.game).rulesText(app.screen.game))],
+  rules: ["Rules", rulesPanel],
   stats: ["Stats", () => statsPanel()],
-  options: ["Options", () => optionsPanel(table()?.session ?? null)],
+  options: ["Options", () => optionsPanel(app.screen.game, table()?.session ?? null)],
   about: [
     "About",
     () => /** @type {HTMLTemplateElement} */ (byId("about")).content.cloneNode(true),
@@ -34,10 +48,11 @@ for (const [name, [title, content]] of Object.entries(DIALOGS)) {
 }
 dialog.addEventListener("close", () => app.screen.show());
 dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
+document.addEventListener("visibilitychange", () => dialog.open || table()?.show());
 byId("open-setup").addEventListener("click", () => app.showSetup());
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && !dialog.open) table()?.escape();
+  if (event.key === "Escape" && !dialog.open) app.screen.escape?.();
   else stepWithArrows(event);
 });
 

@@ -1,12 +1,15 @@
 /** The options dialog. */
 
+import { coachOf } from "./coach/coaches.js";
 import { checkbox, h, patch, radios, withValue } from "./dom.js";
 import { named, seatsEditor, servedNotes } from "./seats.js";
 import { askWhoCanPlay } from "./served.js";
 import { PACES, changeSettings, settings } from "./settings.js";
+import { skinOf } from "./skins.js";
 import { sound } from "./sound.js";
 import { capitalised } from "./words.js";
 
+/** @import { Game } from "../lib/game.js" */
 /** @import { Seat, Session } from "./session.js" */
 
 /** @param {Session} session */
@@ -31,8 +34,8 @@ function playersSection(session) {
   return [h("h3", {}, "In this match"), editor];
 }
 
-/** @param {Session | null} session the match on the table, whose players can be changed */
-export function optionsPanel(session) {
+/** @param {Game} game @param {Session | null} session the match on the table, whose players can be changed */
+export function optionsPanel(game, session) {
   /** @param {Partial<typeof settings>} changes */
   const changeSound = (changes) => {
     changeSettings(changes);
@@ -59,6 +62,11 @@ export function optionsPanel(session) {
     checkbox("forced", "Play for me when there is only one move", settings.play_forced, (on) =>
       changeSettings({ play_forced: on }),
     ),
+    coachOf(game) &&
+      checkbox("judge", "Let the coach keep my error rate", settings.judge_moves, (on) =>
+        changeSettings({ judge_moves: on }),
+      ),
+    skinOf(game).optionControls?.(),
     session && playersSection(session),
   );
 }

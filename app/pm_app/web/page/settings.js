@@ -11,6 +11,8 @@ const readSettings = table({
   volume: optional(between(0, 100), 60),
   pace: optional(oneOf("pace", Object.keys(PACES)), "normal"),
   play_forced: optional(flag, false),
+  judge_moves: optional(flag, true),
+  light_places: optional(flag, false),
 });
 const stored = new Stored("options", (data) => readSettings(data, ""));
 

@@ -3,12 +3,14 @@
 import { TABLES } from "../lib/exported.js";
 import { range } from "../lib/lists.js";
 import { makeGame } from "../lib/registry.js";
+import { coachOf } from "./coach/coaches.js";
 import { button, byId, h, radios, select } from "./dom.js";
 import { computerFor, fitting, forget, gamesOf, labelOf, opponents } from "./opponents.js";
 import { notify, reasonOf, redraw } from "./screen.js";
 import { defaultName, named, seatsEditor, servedNotes } from "./seats.js";
 import { askWhoCanPlay, isServed, ownGames } from "./served.js";
 import { SKINS, skinOf } from "./skins.js";
+import { keptVersions } from "./versions.js";
 import { allOf, presetTitle } from "./words.js";
 
 /** @import { Game } from "../lib/game.js" */
@@ -38,11 +40,15 @@ export class Setup {
   /** @type {Map<string, Game>} Rules that are no preset, by their label. */
   #houseRules = new Map();
   #variant = "";
+  /** @type {number | null | undefined} The time limit, once the player has chosen one. */
+  #minutes;
 
   /** @param {App} app */
   constructor(app) {
     this.app = app;
     this.game = makeGame(undefined, 2);
+    for (const { title, rules } of keptVersions())
+      this.#houseRules.set(title, makeGame(undefined, 2, rules));
     for (const opponent of opponents) {
       const games = gamesOf(opponent);
       if (games.length === 1) this.#offer(games[0], `The rules of ${opponent.name}`);
@@ -90,6 +96,21 @@ export class Setup {
   useRules(rules, label) {
     [this.game, this.#variant] = [seating(rules.game, this.game.players, rules), label];
     this.#houseRules.set(label, this.game);
+  }
+
+  /** @param {string} label */
+  dropRules(label) {
+    this.#houseRules.delete(label);
+    if (this.#variant !== label) return;
+    this.#variant = skinOf(this.game).firstPreset;
+    this.game = seating(this.game.kind.name, this.game.players, { variant: this.#variant });
+  }
+
+  get #terms() {
+    const { clock } = skinOf(this.game);
+    const minutes = this.#minutes === undefined ? clock?.minutesFor(this.game) : this.#minutes;
+    const title = this.#houseRules.has(this.#variant) ? this.#variant : null;
+    return { title, minutes: (clock && minutes) ?? null };
   }
 
   /** One person against this computer in every other seat. @param {Computer} wanted */
@@ -147,7 +168,15 @@ export class Setup {
       {},
       h("h2", {}, "The game"),
       h("div", {}, h("label.field", {}, h("span", {}, "Version"), versions), h("p.note", {}, note)),
-      skin.ruleControls(rules, (keys) => this.#change(players, keys)),
+      skin.ruleControls(rules, (keys) => this.#change(players, keys), {
+        game: this.game,
+        minutes: this.#terms.minutes,
+        setMinutes: (minutes) => {
+          this.#minutes = minutes;
+          this.show();
+        },
+        redraw: () => this.app.screen === this && this.#draw(),
+      }),
     );
   }
 
@@ -244,7 +273,9 @@ export class Setup {
         h("span.words", {}, h("strong", {}, title), h("small", {}, blurb)),
       ],
     ]);
-    const start = (/** @type {boolean} */ watching) => app.start(game, named(this.seats(watching)));
+    const start = (/** @type {boolean} */ watching) =>
+      app.start(game, named(this.seats(watching)), this.#terms);
+    const coach = coachOf(game);
     app.dress(game);
     const content = h(
       "div.setup",
@@ -264,6 +295,7 @@ export class Setup {
           {},
           button("start", "Deal the cards", () => start(false), { class: { main: true } }),
           button("watch", "Watch computers", () => start(true)),
+          coach && button("guide", "Learn by playing", () => coach.startGuide(app)),
         ),
       ),
       this.#filesSection(),

@@ -4,6 +4,7 @@ import { plusMinusSkin } from "./plus_minus/skin.js";
 import { stacksSkin } from "./stacks/skin.js";
 
 /** @import { Game } from "../lib/game.js" */
+/** @import { Round } from "../lib/match.js" */
 /** @import { Json } from "../lib/schema.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { Sound } from "./sound.js" */
@@ -30,9 +31,29 @@ import { stacksSkin } from "./stacks/skin.js";
  * @property {number | null} chosen the card that a person has picked up
  * @property {Move | null} intended the move that is about to be made
  * @property {Turn | null} turn null unless a person may act now
+ * @property {Round} [round] the record of this game
+ * @property {number[]} [people] the seats that people sit in
+ * @property {string | null} [title] of the house rules, if they have one
+ * @property {boolean} [paused]
+ * @property {boolean} [stopped] the game was ended by the clock, or by the players
+ * @property {{minutes: number, left: number, running: boolean} | null} [clock] `left` is in
+ *   milliseconds, at the time of drawing
+ * @property {any} [hints] the coach's
+ * @property {Move | null} [hinted] the move that a simple hint points to
  */
 
 /** @typedef {{text: string, sound: Sound, alarm?: boolean}} Story An alarm must not be missed. */
+
+/** @typedef {{tools: Child, stories: Story[], panel: Child, aside?: Child}} Parts */
+
+/**
+ * What the first screen holds beside the rules.
+ * @typedef {object} Choices
+ * @property {Game} game
+ * @property {number | null} minutes on the clock
+ * @property {(minutes: number | null) => void} setMinutes
+ * @property {() => void} redraw
+ */
 
 /**
  * @template [State=any], [Move=any]
@@ -46,7 +67,7 @@ import { stacksSkin } from "./stacks/skin.js";
  * @property {boolean} countsCardsLeft a match is one game, and its score is minus the cards left
  * @property {number} beat the milliseconds for which a computer's move is shown before it is made
  * @property {() => Child} emblem
- * @property {(rules: any, change: (keys: Json) => void) => Child} ruleControls
+ * @property {(rules: any, change: (keys: Json) => void, choices: Choices) => Child} ruleControls
  * @property {(game: Game) => Child} rulesText
  * @property {(scene: Scene<State, Move>) => [string, string]} heading
  * @property {(scene: Scene<State, Move>) => Child} board
@@ -56,6 +77,12 @@ import { stacksSkin } from "./stacks/skin.js";
  * @property {(scene: Scene<State, Move>) => string} ending why the game ended
  * @property {(game: Game, state: State, move: Move, names: string[]) => Story} story
  * @property {(game: Game, state: State, move: Move, names: string[]) => string} advice
+ * @property {(scene: Scene<State, Move>, parts: Parts) => Node} [frame] in place of the usual one
+ * @property {(scene: Scene<State, Move>, actions: Child) => Node} [sheet] in place of the score sheet
+ * @property {(scene: Scene<State, Move>) => Sound} [endSound]
+ * @property {{minutesFor: (game: Game) => number | null}} [clock] the game can be timed or stopped
+ * @property {() => Child} [optionControls]
+ * @property {Record<string, string>} [levelNames] in place of the baselines' own
  */
 
 /** @type {Record<string, Skin>} */

@@ -2,6 +2,7 @@
 
 import { readGameName } from "../lib/registry.js";
 import { between, listOf, nullable, table, text } from "../lib/schema.js";
+import { COACHES } from "./coach/coaches.js";
 import { button, byId, dataTable, h } from "./dom.js";
 import { redraw } from "./screen.js";
 import { SKINS } from "./skins.js";
@@ -114,6 +115,7 @@ export function statsPanel(confirming = false) {
   const show = (/** @type {boolean} */ asking) => redraw(byId("dialog-body"), statsPanel(asking));
   const erase = () => {
     stored.save({ rows: [], counted });
+    for (const coach of Object.values(COACHES)) coach.eraseStats();
     show(false);
   };
   const controls = confirming
@@ -126,6 +128,7 @@ export function statsPanel(confirming = false) {
     "div.stats",
     {},
     rows.length > 0 ? gameSections(rows) : h("p", {}, "Nothing yet. Finish a game to see it here."),
+    Object.values(COACHES).map((coach) => coach.statsSection()),
     h(
       "p.note",
       {},

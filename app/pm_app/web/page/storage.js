@@ -67,6 +67,11 @@ export class Stored {
     }
   }
 
+  /** Change what is stored now, which another tab may have written. @param {(data: T | null) => Json} change */
+  update(change) {
+    this.save(change(this.load()));
+  }
+
   /** Keep unreadable text under another key: a later version may have written it. @param {string} text */
   #setAside(text) {
     try {

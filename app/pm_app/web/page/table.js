@@ -1,6 +1,7 @@
 /** The table: whose turn it is, what they may see, and the computer's moves. */
 
 import { MASTER } from "../lib/master.js";
+import { coachOf } from "./coach/coaches.js";
 import { button, byId, h } from "./dom.js";
 import { fullView } from "./full_view.js";
 import { STORIES_SHOWN, frame, latestStories, scoreSheet, verdict } from "./layout.js";
@@ -19,7 +20,7 @@ import { sound } from "./sound.js";
 
 const LONGEST_MOTION = 520;
 const ALARM_TIME = 3000;
-const HINTS_SHOWN = 5;
+const CLOCK_CHECK = 1000;
 
 export class Table {
   /** @type {number | null} The person who has the device. */
@@ -28,8 +29,11 @@ export class Table {
   #chosen = null;
   /** @type {Json | null} */
   #intended = null;
-  /** @type {{label: string, ranking: {move: Json, probability: number}[]} | null} */
-  #hints = null;
+  /** @type {Json | null} */
+  #hinted = null;
+  #confirmingStop = false;
+  /** @type {number | undefined} */
+  #clockTimer;
   #refusal = "";
   #paused = false;
   /** Why the served bot whose turn it is has made no move. */
@@ -44,6 +48,7 @@ export class Table {
     this.game = session.match.game;
     this.skin = skinOf(this.game);
     this.stories = latestStories(session.match, session.round, session.round.moves.length);
+    this.coach = coachOf(this.game)?.atTable({ app, session, redraw: () => this.#draw() });
   }
 
   show() {
@@ -53,11 +58,13 @@ export class Table {
 
   leave() {
     this.#plan.abort();
+    this.#runClock(false);
+    this.coach?.leave();
   }
 
   /** Put back a card that was picked up. */
   escape() {
-    if (this.#chosen === null) return;
+    if (this.#chosen === null || !this.skin.secretHands) return;
     const card = /** @type {HTMLElement | null} */ (document.querySelector(".hand .chosen"));
     card?.focus();
     this.#choose(null);
@@ -84,8 +91,9 @@ export class Table {
 
   /** @returns {Scene<any, any>} */
   #scene() {
-    const { match, round, computers, people } = this.session;
-    const acting = !round.ended && !computers[this.#mover] && !this.#covered && !this.#forcedMove;
+    const { match, round, computers, people, title, clock } = this.session;
+    const waiting = round.ended || this.#paused || this.#covered;
+    const acting = !waiting && !computers[this.#mover] && !this.#forcedMove;
     return {
       game: this.game,
       state: round.state,
@@ -96,6 +104,14 @@ export class Table {
       viewer: this.#sharesDevice ? this.#holder : (people[0] ?? this.#mover),
       chosen: this.#chosen,
       intended: this.#intended,
+      round,
+      people,
+      title,
+      paused: this.#paused,
+      stopped: round.ended && /** @type {any} */ (match).stopped,
+      clock: clock && { minutes: clock.minutes, left: clock.left, running: clock.running },
+      hints: this.coach?.hints,
+      hinted: this.#hinted,
       turn: acting
         ? {
             choose: (card) => this.#choose(card),
@@ -113,12 +129,39 @@ export class Table {
   #advance(standIn) {
     this.#plan.abort();
     [this.#plan, this.#intended, this.#failure] = [new AbortController(), null, ""];
+    this.#runClock(!this.session.round.ended && !this.#paused && !dialog.open && !document.hidden);
+    this.coach?.follow();
     const scene = this.#scene();
     this.#draw();
     if (scene.ended) announce(`${this.skin.ending(scene)} ${verdict(scene)}.`);
     else if (this.#covered) announce(`Pass the device to ${scene.names[this.#mover]}.`);
     else if (scene.turn) announce(`${this.#prompt(scene)} ${this.skin.situation(scene)}`);
     else if (!this.#paused && !dialog.open) void this.#moveByItself(standIn);
+  }
+
+  /** @param {boolean} running */
+  #runClock(running) {
+    const { clock } = this.session;
+    clearTimeout(this.#clockTimer);
+    if (!clock) return;
+    const wasRunning = clock.running;
+    clock.stop();
+    if (wasRunning) this.session.save();
+    if (!running) return;
+    clock.start();
+    const check = () => (clock.left > 0 ? this.#runClock(true) : this.#stop());
+    this.#clockTimer = setTimeout(check, Math.min(clock.left, CLOCK_CHECK));
+  }
+
+  #stop() {
+    this.session.stop();
+    [this.#paused, this.#confirmingStop, this.#chosen, this.#hinted] = [false, false, null, null];
+    this.#soundEnding();
+    this.#advance();
+  }
+
+  #soundEnding() {
+    sound(this.skin.endSound?.(this.#scene()) ?? "finish");
   }
 
   /** Think, show the move, then make it, unless something changes meanwhile. @param {Computer} [standIn] */
@@ -170,9 +213,9 @@ export class Table {
     const story = this.skin.story(this.game, round.state, move, match.names);
     this.session.play(move);
     this.stories = [...this.stories, story].slice(-STORIES_SHOWN);
-    [this.#holder, this.#chosen, this.#hints, this.#refusal] = [null, null, null, ""];
+    [this.#holder, this.#chosen, this.#hinted, this.#refusal] = [null, null, null, ""];
     announce(story.text);
-    if (round.ended) sound("finish");
+    if (round.ended) this.#soundEnding();
     else if (paced(1) > 0 || this.session.people.length > 0) sound(story.sound);
     this.#advance();
     if (round.ended) document.querySelector(".sheet")?.scrollIntoView({ block: "nearest" });
@@ -196,22 +239,17 @@ export class Table {
     this.#draw();
   }
 
-  async #toggleHints() {
-    const [{ signal }, { game }, { match, round }] = [this.#plan, this, this.session];
-    if (this.#hints) {
-      this.#hints = null;
-    } else if (this.#scene().turn) {
-      const view = fullView(match);
-      const { answer, from } = await consult(adviserFor(game), game, signal, (bot) =>
-        bot.rank(view),
-      );
-      if (signal.aborted) return;
-      this.#hints = { label: labelOf(from), ranking: answer.slice(0, HINTS_SHOWN) };
-      const best = this.skin.advice(game, round.state, answer[0].move, match.names);
-      announce(`${labelOf(from)} suggests: ${best}.`);
-    }
-    this.#draw();
-    document.querySelector(".hints")?.scrollIntoView({ block: "nearest" });
+  async #hint() {
+    const [{ signal }, { game, coach, skin }, { match }] = [this.#plan, this, this.session];
+    if (!this.#scene().turn) return;
+    if (coach) return coach.toggleHints(this.#scene());
+    const view = fullView(match);
+    const { answer } = await consult(adviserFor(game), game, signal, (bot) => bot.rank(view));
+    if (signal.aborted) return;
+    this.#hinted = answer[0].move;
+    if (skin.secretHands) this.#draw();
+    else this.#choose(0);
+    announce(`Hint: ${skin.advice(game, match.state, answer[0].move, match.names)}.`);
   }
 
   /** @param {Scene<any, any>} scene */
@@ -236,12 +274,17 @@ export class Table {
         this.#advance();
         scrollTo(0, 0);
       };
-      const actions = session.match.over
-        ? [
-            button("again", "Play again", () => app.start(this.game, session.seats), next),
-            button("review", "Step through it", () => app.showReplay(session.match)),
-          ]
-        : button("next-game", "Next game", carryOn, next);
+      const { practice, match, seats, title, clock } = session;
+      const again = () => app.start(this.game, seats, { title, minutes: clock?.minutes });
+      const actions = practice
+        ? button("end-practice", practice.label, practice.close, next)
+        : [
+            match.over
+              ? button("again", "Play again", again, next)
+              : button("next-game", "Next game", carryOn, next),
+            this.coach?.sheetActions(),
+            match.over && button("review", "Step through it", () => app.showReplay(match)),
+          ].flat();
       return scoreSheet(scene, session.match.scores, actions);
     }
     if (this.#covered) {
@@ -274,49 +317,45 @@ export class Table {
         h("p.note", {}, "The match is safe. Options can give the seat to another computer."),
       );
     }
-    const [prompt, latest] = [this.#refusal || this.#prompt(scene), this.stories.at(-1)];
+    const prompt = this.#refusal || this.#prompt(scene);
     return h(
       `div.move.seat-${this.#mover}`,
       {},
       h("p.prompt", { class: { refused: this.#refusal, yours: scene.turn } }, prompt),
       this.skin.controls(scene),
-      latest?.alarm &&
-        h(
-          "p.alarm",
-          { "aria-hidden": true, "data-key": `alarm-${scene.moves.length}` },
-          latest.text,
-        ),
     );
-  }
-
-  /** @param {Scene<any, any>} scene */
-  #hintList({ game, state, names }) {
-    if (!this.#hints) return null;
-    const items = this.#hints.ranking.map(({ move, probability }) =>
-      h(
-        "li",
-        { "--share": probability },
-        h("span", {}, this.skin.advice(game, state, move, names)),
-        h("b", {}, `${Math.round(100 * probability)}%`),
-      ),
-    );
-    const heading = h("h2", {}, `${this.#hints.label} would play`);
-    return h("div.paper.hints", {}, heading, h("ol", {}, items));
   }
 
   /** @param {Scene<any, any>} scene */
   #tools(scene) {
+    const { practice, people, match } = this.session;
     const quiet = { class: { quiet: true } };
     const togglePause = () => {
-      this.#paused = !this.#paused;
+      [this.#paused, this.#confirmingStop] = [!this.#paused, false];
       this.#advance();
     };
-    const hint = { ...quiet, "aria-expanded": this.#hints !== null, "aria-disabled": !scene.turn };
+    const askToStop = () => {
+      this.#paused = this.#confirmingStop = true;
+      this.#advance();
+    };
+    if (this.#confirmingStop) {
+      return [
+        button("stop", "Play on", togglePause, quiet),
+        button("really-stop", "Yes, stop", () => this.#stop(), { class: { danger: true } }),
+      ];
+    }
+    const expanded = this.coach && { "aria-expanded": this.coach.hints !== null };
+    const hint = { ...quiet, ...expanded, "aria-disabled": !scene.turn };
+    const timed = this.skin.clock !== undefined;
     return [
-      this.session.people.length > 0
-        ? button("hint", "Hint", () => this.#toggleHints(), hint)
-        : button("pause", this.#paused ? "Go on" : "Pause", togglePause, quiet),
-      button("save", "Save replay", () => this.app.saveReplay(this.session.match), quiet),
+      people.length > 0 && button("hint", "Hint", () => this.#hint(), hint),
+      (people.length === 0 || timed) &&
+        !scene.ended &&
+        button("pause", this.#paused ? "Go on" : "Pause", togglePause, quiet),
+      timed && !scene.ended && button("stop", "Stop now", askToStop, quiet),
+      practice
+        ? button("close", practice.label, practice.close, quiet)
+        : button("save", "Save replay", () => this.app.saveReplay(match), quiet),
     ];
   }
 
@@ -326,7 +365,7 @@ export class Table {
       tools: this.#tools(scene),
       stories: this.stories,
       panel: this.#panel(scene),
-      aside: this.#hintList(scene),
+      aside: this.coach?.aside(scene),
     });
     redraw(byId("screen"), content, Math.min(LONGEST_MOTION, paced(0.55 * this.skin.beat)));
   }

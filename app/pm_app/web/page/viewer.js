@@ -90,6 +90,9 @@ export class Viewer {
       chosen: null,
       intended,
       turn: null,
+      round,
+      people: [],
+      stopped: state.over && /** @type {any} */ (match).stopped,
     };
     const mover = match.names[state.toMove];
     const caption = intended

@@ -98,10 +98,35 @@ test("a time limit is kept, by a clock that ticks whenever it is read", async (t
   }
 });
 
+test("a ceiling cuts a budget short on a slow machine, and changes nothing on a fast one", async (t) => {
+  const options = { ...groups[0].options, budget: 20_000 };
+  const free = await loadBot("master", options);
+  const capped = await loadBot("master", { ...options, deadline: 200 });
+  let [now, tick] = [0, 0];
+  performance.now = () => (now += tick);
+  t.after(() => delete performance.now);
+  assert.deepEqual(capped.rank(VIEW), free.rank(VIEW));
+  tick = 1;
+  for (const call of [{}, { budget: 10 ** 9 }, { milliseconds: 5000 }]) {
+    now = 0;
+    assert.ok(
+      legalMoves(VIEW)
+        .map(keyOf)
+        .includes(keyOf(capped.act(VIEW, call))),
+    );
+    assert.ok(now <= 210, `${now} of 200`);
+  }
+  now = 0;
+  assert.notDeepEqual(capped.rank(VIEW), free.rank(VIEW));
+  assert.ok(now >= 200);
+});
+
 test("bad input is refused with the cause, also through the Worker helper", async () => {
   const refusals = [
     [["master", { budget: 0 }], /^budget: it must be from 1 to/],
     [["master", { milliseconds: NaN }], /^milliseconds: give a number from 1/],
+    [["master", { deadline: 0 }], /^deadline: give a number from 1/],
+    [["easy", { deadline: 9 }], /^deadline: only master takes this/],
     [["master", { budget: 9, milliseconds: 9 }], /not both/],
     [["master", { difficulty: "easy" }], /^difficulty: master has none/],
     [["master", { guide: "greedy" }], /^guide: .* greedy has none/],

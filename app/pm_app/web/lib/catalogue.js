@@ -117,7 +117,8 @@ async function loadMaster(wanted) {
   check(difficulty === null, "difficulty", "master has none: give it a budget or milliseconds");
   check(plainName(guide) !== MASTER || botNamed(guide), "guide", "master cannot guide itself");
   const bot = botNamed(guide);
-  const effort = effortOf(wanted, { budget: bot?.budget ?? null, milliseconds: null });
+  const usual = { budget: bot?.budget ?? null, milliseconds: null, deadline: null };
+  const effort = effortOf(wanted, usual);
   if (bot === undefined) return new Master([await loadFile(guide)], effort, seed);
   const reason = `master searches on top of a network, and ${bot.name} has none: give a bot file`;
   check(bot.networks.length > 0, "guide", reason);
@@ -134,7 +135,7 @@ export async function loadBot(source, options) {
   const { difficulty, seed } = wanted;
   const exportedAsMaster = (source ?? null) === null && bot?.difficulty === MASTER && !difficulty;
   if (exportedAsMaster || plainName(source) === MASTER) return loadMaster(wanted);
-  for (const key of /** @type {const} */ (["budget", "milliseconds", "guide"])) {
+  for (const key of /** @type {const} */ (["budget", "milliseconds", "deadline", "guide"])) {
     check(wanted[key] === null, key, 'only master takes this: use loadBot("master", options)');
   }
   if (bot === undefined) {

@@ -15,7 +15,7 @@ import { generators } from "./splitmix.js";
 /** @import { Reader } from "./schema.js" */
 /** @import { SplitMix } from "./splitmix.js" */
 
-/** @typedef {{budget: number | null, milliseconds: number | null}} Effort */
+/** @typedef {Record<keyof typeof EFFORT_OPTIONS, number | null>} Effort */
 
 export const MASTER = "master";
 const MAX_MILLISECONDS = 3_600_000;
@@ -30,6 +30,7 @@ function readMilliseconds(value, field) {
 export const EFFORT_OPTIONS = {
   budget: maybe(between(1, SEARCH.MAX_BUDGET)),
   milliseconds: maybe(readMilliseconds),
+  deadline: maybe(readMilliseconds),
 };
 const readOptions = table({ seed: maybe(readSeed), ...EFFORT_OPTIONS });
 
@@ -37,7 +38,8 @@ const readOptions = table({ seed: maybe(readSeed), ...EFFORT_OPTIONS });
 export function effortOf(stated, usual) {
   const [counted, timed] = [stated.budget !== null, stated.milliseconds !== null];
   check(!(counted && timed), "milliseconds", "give this or a budget, not both");
-  return counted || timed ? stated : usual;
+  const { budget, milliseconds } = counted || timed ? stated : usual;
+  return { budget, milliseconds, deadline: stated.deadline ?? usual.deadline };
 }
 
 /** The generator that Python's bots make from a seed. @param {number | null} seed */
@@ -59,13 +61,15 @@ export class Master {
   /** @param {unknown} view @param {unknown} options @param {SplitMix} ownRandom */
   #question(view, options, ownRandom) {
     const { seed, ...stated } = readOptions(options, "");
-    const { budget, milliseconds } = effortOf(stated, this.#effort);
-    const timeLimit = milliseconds === null ? null : new TimeLimit(milliseconds);
+    const { budget, milliseconds, deadline } = effortOf(stated, this.#effort);
+    const ceiling = deadline ?? Infinity;
+    const timeLimit = milliseconds === null ? null : new TimeLimit(Math.min(milliseconds, ceiling));
     const { game, state: root } = readTurn(view);
     const network = networkFor(this.#networks, game);
     const usual = network.readsHands ? SEARCH.READER_BUDGET : SEARCH.DEFAULT_BUDGET;
     const random = (seed === null ? ownRandom : generatorOf(seed)).spawn();
-    return { game, root, network, limit: timeLimit ?? new Budget(budget ?? usual), random };
+    const limit = timeLimit ?? new Budget(budget ?? usual, ceiling);
+    return { game, root, network, limit, random };
   }
 
   /** @param {unknown} view @param {unknown} [options] */

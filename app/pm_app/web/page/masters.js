@@ -7,6 +7,9 @@ import { loadBotInWorker } from "../lib/worker/bot.js";
 /** @import { Opponent } from "./opponents.js" */
 /** @typedef {Awaited<ReturnType<typeof loadBotInWorker>>} Searcher */
 
+/** A slow device searches less, rather than keep the table waiting. */
+const LONGEST_THOUGHT = 2000;
+
 /** @type {Map<Opponent, {game: Game, loading: Promise<Searcher>}>} */
 const running = new Map();
 
@@ -17,7 +20,8 @@ export function masterOf(opponent, game) {
   dismissMaster(opponent);
   const guide = opponent.bytes ?? opponent.name;
   const { kind, players, rules } = game;
-  const loading = loadBotInWorker(MASTER, { guide, game: kind.name, players, rules });
+  const options = { guide, game: kind.name, players, rules, deadline: LONGEST_THOUGHT };
+  const loading = loadBotInWorker(MASTER, options);
   running.set(opponent, { game, loading });
   loading.catch(() => running.get(opponent)?.loading === loading && running.delete(opponent));
   return loading;

@@ -8,10 +8,12 @@ const LONGEST_TRIAL = 100;
 
 export class Budget {
   spent = 0;
+  #end;
 
-  /** @param {number} moves */
-  constructor(moves) {
+  /** @param {number} moves @param {number} milliseconds after which it is cut short */
+  constructor(moves, milliseconds) {
     this.moves = moves;
+    this.#end = performance.now() + milliseconds;
   }
 
   /** The moves that the whole search may simulate. */
@@ -20,11 +22,11 @@ export class Budget {
   }
 
   isUsedUp() {
-    return this.spent >= this.moves;
+    return this.spent >= this.moves || this.isLate();
   }
 
   isLate() {
-    return false;
+    return this.#end < Infinity && performance.now() >= this.#end;
   }
 }
 

@@ -6,6 +6,7 @@ import { InputError, check } from "../errors.js";
 /** @typedef {{method: "load" | "act" | "rank" | "worth", subject: unknown, options: unknown}} Request */
 /** @typedef {{message: string, field?: string, reason?: string}} Failure */
 /** @typedef {{value?: unknown, failure?: Failure}} Reply */
+/** @typedef {(request: any) => Promise<Reply>} Answer */
 
 /** Answers a request to load a bot, and then those for that bot. */
 export function answerer() {
@@ -19,14 +20,24 @@ export function answerer() {
     return bot[method](subject, options);
   }
 
-  return (/** @type {Request} */ request) =>
-    valueFor(request).then(
-      (value) => /** @type {Reply} */ ({ value }),
-      (error) => {
-        const { field, reason } = error instanceof InputError ? error : {};
-        return { failure: { message: String(error?.message ?? error), field, reason } };
-      },
-    );
+  return (/** @type {Request} */ request) => wrap(valueFor(request));
+}
+
+/** @param {Promise<unknown>} outcome @returns {Promise<Reply>} */
+export const wrap = (outcome) =>
+  outcome.then(
+    (value) => ({ value }),
+    (error) => {
+      const { field, reason } = error instanceof InputError ? error : {};
+      return { failure: { message: String(error?.message ?? error), field, reason } };
+    },
+  );
+
+/** Answer this Worker's messages. The first that it sends says that it has started. @param {Answer} answer */
+export function serve(answer) {
+  globalThis.onmessage = async (/** @type {MessageEvent} */ { data }) =>
+    globalThis.postMessage(await answer(data));
+  globalThis.postMessage({});
 }
 
 /** What the bot gave, or else what it threw. @param {Reply} reply @returns {any} */

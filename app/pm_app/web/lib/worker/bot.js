@@ -1,14 +1,18 @@
 /** A bot that thinks in a Worker, so that its page stays responsive. */
+/* global Worker */
 
 import { isName } from "../catalogue.js";
 import { InputError } from "../errors.js";
 import { isTable } from "../schema.js";
 import { readBotBytes } from "../sources.js";
-import { unwrap } from "./answers.js";
+import { answerer, unwrap } from "./answers.js";
 import { startThread } from "./threads.js";
 
 /** @import { Request } from "./answers.js" */
 /** @import { Thread } from "./threads.js" */
+
+// Bundlers and our linker know a Worker by this very spelling.
+const startWorker = () => new Worker(new URL("./main.js", import.meta.url), { type: "module" });
 
 const closedError = () => new Error("the bot was closed: load it again");
 
@@ -38,7 +42,7 @@ class WorkerBot {
 
   /** @param {unknown} source @param {unknown} options */
   static async load(source, options) {
-    const bot = new WorkerBot(await startThread());
+    const bot = new WorkerBot(await startThread(startWorker, answerer()));
     try {
       bot.name = await bot.#ask("load", source, options);
     } catch (error) {

@@ -1,8 +1,5 @@
-/** What a bot's Worker runs. Its first message says that it has started. */
+/** What a bot's Worker runs. */
 
-import { answerer } from "./answers.js";
+import { answerer, serve } from "./answers.js";
 
-const answer = answerer();
-globalThis.onmessage = async (/** @type {MessageEvent} */ { data }) =>
-  globalThis.postMessage(await answer(data));
-globalThis.postMessage({});
+serve(answerer());

@@ -1,19 +1,15 @@
-/** Where a bot runs: in a Worker, or else on the caller's own thread. */
-/* global Worker */
+/** Where a search runs: in a Worker, or else on the caller's own thread. */
 
-import { answerer } from "./answers.js";
-
-/** @import { Reply, Request } from "./answers.js" */
+/** @import { Answer } from "./answers.js" */
 
 /**
  * It takes one request at a time.
- * @typedef {{isWorker: boolean, ask: (request: Request) => Promise<Reply>, close: () => void}} Thread
+ * @typedef {{isWorker: boolean, ask: Answer, close: () => void}} Thread
  */
 
-/** @returns {Promise<Thread>} */
-async function workerThread() {
-  // Bundlers and our linker know a Worker by this very spelling.
-  const worker = new Worker(new URL("./main.js", import.meta.url), { type: "module" });
+/** @param {() => Worker} start @returns {Promise<Thread>} */
+async function workerThread(start) {
+  const worker = start();
   const nextReply = () =>
     new Promise((resolve, reject) => {
       worker.onmessage = ({ data }) => resolve(data);
@@ -36,9 +32,8 @@ async function workerThread() {
   };
 }
 
-/** @returns {Thread} */
-function ownThread() {
-  const answer = answerer();
+/** @param {Answer} answer @returns {Thread} */
+function ownThread(answer) {
   let closed = false;
   return {
     isWorker: false,
@@ -51,5 +46,8 @@ function ownThread() {
   };
 }
 
-/** Node has no Worker of this kind, and `file://` or a page's policy may forbid one. */
-export const startThread = () => workerThread().catch(ownThread);
+/**
+ * Node has no Worker of this kind, and `file://` or a page's policy may forbid one.
+ * @param {() => Worker} start @param {Answer} answer does that Worker's job without it
+ */
+export const startThread = (start, answer) => workerThread(start).catch(() => ownThread(answer));

@@ -99,7 +99,7 @@ export interface SearchOptions {
   /** The most time that it may take. Its play then depends on the machine. */
   milliseconds?: number;
   /** A ceiling on a budget's time, from 1 ms to an hour. A search that ends sooner is unchanged by it. */
-  maxMilliseconds?: number;
+  deadline?: number;
 }
 
 export interface MasterOptions extends SearchOptions, Omit<LoadOptions, "difficulty"> {

@@ -21,6 +21,15 @@ SCRIPT_GLOBAL = "pmEnv"
 GENERATED = "// Written by `pm-env export`.\n"
 
 _HERE = Path(__file__).parent
+# A browser remembers an import that failed or hangs, so each further try needs a new address.
+# Bundlers and the linker cannot follow such an address, so only a site has this.
+_IMPORT_AFRESH = """\
+const tries = {};
+function importAfresh(path) {
+  tries[path] = (tries[path] ?? 0) + 1;
+  return import(tries[path] === 1 ? path : `${path}?try=${tries[path]}`);
+}
+"""
 
 
 def package(bot: Exportable) -> Files:
@@ -57,7 +66,7 @@ def script(bot: Exportable) -> str:
 
 def site(bots: Sequence[Exportable]) -> Files:
     """The browser edition, with the first bot as the opponent that it offers first."""
-    folders = {"lib": _library(_distinct(bots)), "page": _read("page")}
+    folders = {"lib": _library(_distinct(bots), retrying=True), "page": _read("page")}
     files = {f"{name}/{path}": data for name, it in folders.items() for path, data in it.items()}
     return files | {"index.html": (_HERE / "index.html").read_bytes()}
 
@@ -88,7 +97,7 @@ def _distinct(bots: Sequence[Exportable]) -> list[Exportable]:
     return list(named.values())
 
 
-def _library(bots: Sequence[Exportable]) -> Files:
+def _library(bots: Sequence[Exportable], retrying: bool = False) -> Files:
     """`lib/`, with the bots and the `exported.js` that `lib/exported.d.ts` describes."""
     files, entries = _read("lib", "*.js"), []
     for bot in bots:
@@ -98,12 +107,13 @@ def _library(bots: Sequence[Exportable]) -> Files:
             files[path] = module
             setting = {"game": game.name, "players": game.players, "rules": game.rules_json}
             described = json.dumps(setting | {"levels": levels})
-            networks.append(f'    {{ ...{described}, load: () => import("./{path}") }},\n')
+            load = f'{"importAfresh" if retrying else "import"}("./{path}")'
+            networks.append(f"    {{ ...{described}, load: () => {load} }},\n")
         names = f"name: {json.dumps(bot.name)}, difficulty: {json.dumps(bot.difficulty)}"
         names += f", budget: {json.dumps(bot.budget)}"
         entries.append(f"  {{ {names}, networks: [\n{''.join(networks)}  ] }},\n")
     bot_list = f"export const BOTS = [\n{''.join(entries)}];\n"
-    files["exported.js"] = f"{GENERATED}{bot_list}{tables.values()}".encode()
+    files["exported.js"] = f"{GENERATED}{_IMPORT_AFRESH * retrying}{bot_list}{tables.values()}".encode()
     return files
 
 

@@ -1,22 +1,22 @@
-/** The page as a whole: which screen shows, and the files that come in and go out. */
+/** The page as a whole: which screen shows, and which match is on the table. */
 
-import { checkSize } from "../lib/files.js";
-import { readRules } from "../lib/index.js";
-import { MAX_REPLAY_BYTES, Match } from "../lib/match.js";
-import { MAX_TOML_BYTES } from "../lib/toml.js";
 import { byId } from "./dom.js";
-import { download } from "./download.js";
-import { BEST, importBot } from "./opponents.js";
-import { focusNext, notify, reasonOf } from "./screen.js";
-import { named } from "./seats.js";
+import { Elsewhere } from "./elsewhere.js";
+import { neverImported } from "./imported.js";
+import { computerFor, labelOf, opponentNamed } from "./opponents.js";
+import { Plan } from "./plan.js";
+import { dialog, focusNext, notify, openDialog } from "./screen.js";
+import { isServed } from "./served.js";
 import { Session } from "./session.js";
 import { Setup } from "./setup.js";
+import { skinOf } from "./skins.js";
+import { Slot } from "./slots.js";
 import { Table } from "./table.js";
 import { forgetVersion, keepVersion, keptVersions } from "./versions.js";
 import { Viewer } from "./viewer.js";
-import { cleanName } from "./words.js";
 
 /** @import { Game } from "../lib/game.js" */
+/** @import { Match } from "../lib/match.js" */
 /** @import { Json } from "../lib/schema.js" */
 /** @import { Computer } from "./opponents.js" */
 /** @import { Seat, Terms } from "./session.js" */
@@ -26,27 +26,30 @@ import { cleanName } from "./words.js";
  * @typedef {{game: Game, show(): void, leave(): void, escape?(): void}} Screen
  */
 
-/** @param {File} file @param {number} limit */
-async function contents(file, limit) {
-  checkSize(file.size, limit);
-  return file.arrayBuffer();
-}
-
-/** Report a file that cannot be used. @template T @param {File} file @param {() => Promise<T>} read */
-async function tryReading(file, read) {
-  try {
-    return await read();
-  } catch (error) {
-    notify(`${file.name} cannot be used: ${reasonOf(error)}. Nothing has changed.`);
-    return null;
-  }
-}
-
 export class App {
-  session = Session.restore();
-  setup = new Setup(this);
-  /** @type {Screen} */
-  screen = this.setup;
+  played = new Slot("match", false, () => this.catchUp());
+  watched = new Slot("watched", true, () => this.catchUp());
+
+  /** @param {boolean} arriving at the page, rather than reloading it or coming back to it */
+  constructor(arriving) {
+    this.plan = new Plan(this.played.session, arriving);
+    this.setup = new Setup(this);
+    /** @type {Screen} */
+    this.screen = this.setup;
+    if (this.session && !(arriving && this.session.match.over)) this.showTable();
+    else this.showSetup();
+  }
+
+  /** The match on this tab's table. */
+  get session() {
+    return this.watched.session ?? this.played.session;
+  }
+
+  /** The match that dealing again would end. */
+  get unfinished() {
+    const { session } = this.played;
+    return session && !session.match.over ? session : null;
+  }
 
   /** @param {Screen} screen */
   switchTo(screen) {
@@ -56,6 +59,12 @@ export class App {
     screen.show();
     scrollTo(0, 0);
     focusNext(byId("screen"));
+  }
+
+  /** The computer and the clock wait while a dialog hides the table. @param {string} title @param {Node} content */
+  openDialog(title, content) {
+    this.screen.leave();
+    openDialog(title, content);
   }
 
   /** The match in play if there is one, and otherwise the first screen. */
@@ -68,13 +77,25 @@ export class App {
     this.switchTo(this.setup);
   }
 
+  /** Play the saved match in this tab, or show its result. */
   showTable() {
-    this.switchTo(this.session ? new Table(this, this.session) : this.setup);
+    const { session } = this;
+    if (!session) return this.showSetup();
+    session.slot?.claim();
+    this.#replaceRetiredBots(session);
+    this.switchTo(new Table(this, session));
+  }
+
+  /** @param {Session} session either of those saved */
+  carryOn(session) {
+    if (session.slot === this.played) this.watched.clear();
+    this.showTable();
   }
 
   /** @param {Match} match */
   showReplay(match) {
-    this.switchTo(new Viewer(this, match));
+    const fromTable = this.screen instanceof Table;
+    this.switchTo(new Viewer(this, match, () => (fromTable ? this.showTable() : this.showHome())));
   }
 
   /**
@@ -88,21 +109,65 @@ export class App {
     this.switchTo(new Table(this, session));
   }
 
+  /** Bring the screen up to date with what other tabs have done. */
+  catchUp() {
+    const { screen } = this;
+    this.plan.catchUp();
+    if (screen === this.setup) return screen.show();
+    if (!(screen instanceof Table) || screen.session.slot?.holds(screen.session) !== false) return;
+    dialog.close();
+    if (screen.session.slot.playedElsewhere) this.switchTo(new Elsewhere(this, screen.game));
+    else this.showTable();
+  }
+
+  /** @param {Game} game @param {Seat[]} seats @param {Terms} [terms] */
+  start(game, seats, terms = {}) {
+    byId("notices").replaceChildren();
+    const session = Session.start(game, seats, terms);
+    (session.people.length > 0 ? this.played : this.watched).begin(session);
+    this.carryOn(session);
+  }
+
+  /** Change names or levels, for this match and the next. @param {Session} session @param {Seat[]} seats */
+  reseat(session, seats) {
+    session.reseat(seats);
+    if (!session.practice) this.plan.follow(session);
+  }
+
+  /** A site that was exported again may have a new bot in place of one in the match. @param {Session} session */
+  #replaceRetiredBots(session) {
+    const { game, over } = session.match;
+    const successor = computerFor(game);
+    if (over || !opponentNamed(successor.bot)?.networks.length) return;
+    const seats = session.seats.map(({ name, computer }) => {
+      const retired =
+        computer &&
+        !isServed(computer) &&
+        !opponentNamed(computer.bot) &&
+        neverImported(computer.bot);
+      if (!retired) return { name, computer };
+      notify(`${labelOf(computer)} has left this site, so ${labelOf(successor)} plays on.`, "news");
+      return { name, computer: successor };
+    });
+    if (seats.some((it) => it.computer === successor)) session.reseat(seats);
+  }
+
   /**
    * Keep house rules, and choose them on the first screen.
    * @param {string} title @param {Json} rules @param {string | null} [replaced] an earlier title
    */
   keepVersion(title, rules, replaced = null) {
     keepVersion({ title, rules }, replaced);
-    if (replaced !== null) this.setup.dropRules(replaced);
-    this.setup.useRules(rules, title);
+    this.plan.choose(rules.game, rules, title);
     this.showSetup();
   }
 
   /** @param {string} title */
   forgetVersion(title) {
+    const { game } = this.plan;
     forgetVersion(title);
-    this.setup.dropRules(title);
+    const variant = skinOf(game).firstPreset;
+    if (this.plan.title === title) this.plan.choose(game.kind.name, { variant }, null);
     this.showSetup();
   }
 
@@ -114,62 +179,5 @@ export class App {
   dress({ kind }) {
     document.documentElement.dataset.game = kind.name;
     document.title = byId("brand").textContent = kind.title;
-  }
-
-  /** @param {Game} game @param {Seat[]} seats @param {Terms} [terms] */
-  start(game, seats, terms = {}) {
-    byId("notices").replaceChildren();
-    this.session = Session.start(game, seats, terms);
-    this.showTable();
-  }
-
-  /** A file that was dropped on the page. @param {File} file */
-  open(file) {
-    if (/\.(toml|txt)$/i.test(file.name)) return this.openRules(file);
-    return /\.json$/i.test(file.name) ? this.openReplay(file) : this.openBot(file);
-  }
-
-  /** Play a bot at once, unless that would cost the match in play. @param {File} file */
-  async openBot(file) {
-    const opponent = await tryReading(file, () => importBot(file));
-    if (!opponent) return;
-    const [{ name, networks }, { session, setup }] = [opponent, this];
-    const [trained, computer] = [networks[0].game, { bot: name, level: BEST }];
-    const playing = session && !session.match.over ? session : null;
-    if (playing?.computers.some(Boolean) && !playing.match.game.misfit(trained)) {
-      playing.reseat(playing.seats.map((it) => (it.computer ? { ...it, computer } : it)));
-      this.showTable();
-      return notify(`${name} now plays the computer's cards in this match.`, "news");
-    }
-    setup.adopt(trained, `The rules of ${name}`);
-    setup.faceComputer(computer);
-    if (!playing) return this.start(trained, named(setup.seats()));
-    this.showSetup();
-    notify(`${name} plays ${trained}. Deal the cards to play it, or carry on.`, "news");
-  }
-
-  /** @param {File} file */
-  async openRules(file) {
-    const rules = await tryReading(file, async () =>
-      readRules(await contents(file, MAX_TOML_BYTES)),
-    );
-    if (!rules) return;
-    this.setup.useRules(rules, `House rules: ${file.name.replace(/\.\w+$/, "")}`);
-    this.showSetup();
-  }
-
-  /** @param {File} file */
-  async openReplay(file) {
-    const read = async () => Match.fromReplay(await contents(file, MAX_REPLAY_BYTES));
-    const match = await tryReading(file, read);
-    if (!match) return;
-    match.names = match.names.map(cleanName);
-    this.showReplay(match);
-  }
-
-  /** @param {Match} match */
-  saveReplay(match) {
-    const text = `${JSON.stringify(match.replay())}\n`;
-    download(`${match.game.kind.name}-replay.json`, text, "application/json");
   }
 }

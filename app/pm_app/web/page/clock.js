@@ -1,11 +1,15 @@
 /** A game's time limit, which runs only while the game is being played. */
 
+export const MAX_MINUTES = 1000;
 const MINUTE = 60_000;
+const TICK = 1000;
 
 export class Clock {
   /** @type {number | null} When it was last started, unless it has been stopped since. */
   #since = null;
   #used;
+  /** @type {number | undefined} */
+  #timer;
 
   /** @param {number} minutes @param {number} [used] in milliseconds */
   constructor(minutes, used = 0) {
@@ -27,11 +31,24 @@ export class Clock {
     return this.minutes * MINUTE - this.used;
   }
 
-  start() {
-    this.#since ??= performance.now();
+  /** @param {() => void} tick is called every second, and when no time is left */
+  start(tick) {
+    if (this.running) return;
+    this.#since = performance.now();
+    const wait = () => {
+      this.#timer = setTimeout(
+        () => {
+          if (this.left > 0) wait();
+          tick();
+        },
+        Math.min(this.left, TICK),
+      );
+    };
+    wait();
   }
 
   stop() {
+    clearTimeout(this.#timer);
     [this.#used, this.#since] = [this.used, null];
   }
 }

@@ -3,6 +3,9 @@
 /** @typedef {Node | string | number | false | null | undefined} Leaf */
 /** @typedef {Leaf | Leaf[] | Leaf[][]} Child */
 
+/** @type {Set<string>} The kinds of listener in use, which a redraw must carry over. */
+const LISTENERS = new Set();
+
 /**
  * @template {HTMLElement | SVGElement} E
  * @param {E} element @param {Record<string, any>} attributes @param {Child[]} children
@@ -11,6 +14,7 @@ function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) {
       Object.assign(element, { [name]: value || null });
+      LISTENERS.add(name);
     } else if (name.startsWith("--")) {
       element.style.setProperty(name, String(value));
     } else if (name === "class") {
@@ -102,7 +106,10 @@ function identity(node) {
 /** @param {Element} old @param {Element} fresh */
 function update(old, fresh) {
   const [target, source] = /** @type {HTMLInputElement[]} */ ([old, fresh]);
-  const { value, checked, onclick, onchange, oninput } = source;
+  const { value, checked } = source;
+  // A redraw that has nothing new to say leaves what is being typed alone.
+  const typing =
+    old.matches("input[type=text]:focus") && target.defaultValue === source.defaultValue;
   for (const name of old.getAttributeNames())
     if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) {
@@ -111,10 +118,10 @@ function update(old, fresh) {
     if (name === "style") target.style.cssText = value;
     else old.setAttribute(name, value);
   }
-  Object.assign(old, { onclick, onchange, oninput });
+  for (const name of LISTENERS) Reflect.set(old, name, Reflect.get(fresh, name));
   patch(old, [...fresh.childNodes]);
   if (old.matches("input[type=radio], input[type=checkbox]")) target.checked = checked;
-  else if (old.matches("input, select") && target.value !== value) target.value = value;
+  else if (old.matches("input, select") && target.value !== value && !typing) target.value = value;
 }
 
 /**

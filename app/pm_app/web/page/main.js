@@ -1,19 +1,24 @@
-/** Starts the page, and wires up its menu, keys and file drop. */
+/** Starts the page, and wires up its menu, keys, file drop and other tabs. */
 
 import { App } from "./app.js";
 import { coachOf } from "./coach/coaches.js";
 import { button, byId, h } from "./dom.js";
-import { restoreImported } from "./opponents.js";
+import { restoreImported } from "./imported.js";
+import { openDropped } from "./opening.js";
 import { optionsPanel } from "./options.js";
 import { guardPresses } from "./presses.js";
-import { dialog, openDialog, stepWithArrows } from "./screen.js";
+import { dialog, stepWithArrows } from "./screen.js";
 import { skinOf } from "./skins.js";
 import { statsPanel } from "./stats.js";
+import { onChangeElsewhere } from "./storage.js";
 import { Table } from "./table.js";
 
 guardPresses();
 await restoreImported();
-const app = new App();
+const [visit] = /** @type {PerformanceNavigationTiming[]} */ (
+  performance.getEntriesByType("navigation")
+);
+const app = new App(visit?.type === "navigate");
 
 const table = () => (app.screen instanceof Table ? app.screen : null);
 
@@ -32,7 +37,7 @@ function rulesPanel() {
 const DIALOGS = {
   rules: ["Rules", rulesPanel],
   stats: ["Stats", () => statsPanel()],
-  options: ["Options", () => optionsPanel(app.screen.game, table()?.session ?? null)],
+  options: ["Options", () => optionsPanel(app, table()?.session ?? null)],
   about: [
     "About",
     () => /** @type {HTMLTemplateElement} */ (byId("about")).content.cloneNode(true),
@@ -40,16 +45,17 @@ const DIALOGS = {
 };
 
 for (const [name, [title, content]] of Object.entries(DIALOGS)) {
-  byId(`open-${name}`).addEventListener("click", () => {
-    // The computer waits while a dialog hides the table.
-    app.screen.leave();
-    openDialog(title, content());
-  });
+  byId(`open-${name}`).addEventListener("click", () => app.openDialog(title, content()));
 }
 dialog.addEventListener("close", () => app.screen.show());
 dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
-document.addEventListener("visibilitychange", () => dialog.open || table()?.show());
 byId("open-setup").addEventListener("click", () => app.showSetup());
+
+onChangeElsewhere(async () => {
+  app.catchUp();
+  if (await restoreImported()) app.catchUp();
+});
+document.addEventListener("visibilitychange", () => table()?.attend());
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape" && !dialog.open) app.screen.escape?.();
@@ -64,11 +70,8 @@ document.addEventListener("dragover", (event) => {
 document.addEventListener("dragleave", () => document.body.classList.remove("dropping"));
 document.addEventListener("drop", (event) => {
   document.body.classList.remove("dropping");
-  const file = event.dataTransfer?.files[0];
-  if (!file) return;
+  if (!event.dataTransfer?.types.includes("Files")) return;
   event.preventDefault();
   dialog.close();
-  void app.open(file);
+  void openDropped(app, event.dataTransfer);
 });
-
-app.showHome();

@@ -1,49 +1,72 @@
 /** The computer players on offer: those built in, imported or served, and the two baselines. */
 
 import { BASELINES, Bot, networkPolicy } from "../lib/bot.js";
-import { readBotFile } from "../lib/botfile.js";
-import { levelsOf, loadExported, readBotBytes } from "../lib/catalogue.js";
+import { levelsOf, loadExported } from "../lib/catalogue.js";
 import { BOTS, LEVELS } from "../lib/exported.js";
 import { MASTER } from "../lib/master.js";
 import { makeGame } from "../lib/registry.js";
+import { table, text } from "../lib/schema.js";
 import { dismissMaster, masterOf } from "./masters.js";
-import { notify, reasonOf } from "./screen.js";
 import { isServed, mayPlay, servedComputers, servedLabel } from "./served.js";
-import { shelve, shelved, unshelve } from "./shelf.js";
-import { capitalised, cleanName } from "./words.js";
+import { capitalised } from "./words.js";
 
+/** @import { ExportedNetwork } from "../lib/exported.js" */
 /** @import { Game } from "../lib/game.js" */
 /** @import { Network } from "../lib/network.js" */
 /** @import { Searcher } from "./masters.js" */
+/** @import { Shelved } from "./shelf.js" */
 
 /**
  * @typedef {object} Opponent
  * @property {string} name
+ * @property {string} title the name that is shown
  * @property {string} level the one that is offered first
  * @property {{game: Game, levels: string[], load: () => Promise<Network>}[]} networks none for a
  *   baseline
  * @property {Uint8Array} [bytes] the file, if it was imported
+ * @property {Shelved} [shelved] how that file is kept
  */
 /** @typedef {{bot: string, level: string}} Computer */
 
+export const readComputer = table({ bot: text(300), level: text(100) });
+
 export const BEST = "champion";
-const IMPORTED_LEVELS = Object.keys(LEVELS).filter((level) => level !== "classic");
-const MAX_NAME = 24;
+export const GREEDY = { bot: "greedy", level: BEST };
+/** What a newcomer meets, unless the page was made for another bot or level. */
+const FAIR = "easy";
+/** From the weakest to the strongest, as docs/bots.md measures them. */
+const LADDER = ["random", "easy", "greedy", "medium", "classic", BEST, MASTER];
 
-/** @type {Opponent[]} */
-const baselines = Object.keys(BASELINES).map((name) => ({ name, level: BEST, networks: [] }));
+/** @type {Map<ExportedNetwork, Promise<Network>>} */
+const downloads = new Map();
 
-/** @type {Opponent[]} In order of preference. */
+/** @param {ExportedNetwork} entry */
+function download(entry) {
+  const loading = downloads.get(entry) ?? loadExported(entry);
+  downloads.set(entry, loading);
+  loading.catch(() => downloads.get(entry) === loading && downloads.delete(entry));
+  return loading;
+}
+
+/** @type {Opponent[]} The site's own in order of preference, the baselines, then those imported. */
 export const opponents = BOTS.map(({ name, difficulty, networks }) => ({
   name,
-  level: difficulty,
+  title: name,
+  level: name === BEST && difficulty === BEST ? FAIR : difficulty,
   networks: networks.map((entry) => ({
     game: makeGame(entry.game, entry.players, entry.rules),
     levels: entry.levels,
-    load: () => loadExported(entry),
+    load: () => download(entry),
   })),
 }));
-opponents.push(...baselines.filter(({ name }) => !opponents.some((it) => it.name === name)));
+for (const name of Object.keys(BASELINES)) {
+  if (!opponentNamed(name)) opponents.push({ name, title: name, level: BEST, networks: [] });
+}
+
+/** @param {string} name */
+export function opponentNamed(name) {
+  return opponents.find((it) => it.name === name);
+}
 
 /** @param {Opponent} opponent @param {Game} game */
 const networksFor = (opponent, game) => opponent.networks.filter((it) => !game.misfit(it.game));
@@ -57,114 +80,86 @@ export const fitting = (game) =>
   opponents.filter((it) => it.networks.length === 0 || networksFor(it, game).length > 0);
 
 /** @param {Computer} computer */
-export function labelOf(computer) {
-  const { bot, level } = computer;
+export const isBuiltIn = (computer) =>
+  !isServed(computer) && (computer.bot === BEST || Object.hasOwn(BASELINES, computer.bot));
+
+/** Its place on the ladder, by name. @param {Computer} computer */
+export const rungOf = ({ bot, level }) => (Object.hasOwn(BASELINES, bot) ? bot : level);
+
+/** @param {Computer} computer @param {string} [title] */
+export function labelOf(computer, title = opponentNamed(computer.bot)?.title ?? computer.bot) {
   if (isServed(computer)) return servedLabel(computer);
-  if (bot === BEST) return capitalised(level);
-  if (Object.hasOwn(BASELINES, bot)) return capitalised(bot);
-  return level === BEST ? bot : `${bot}, ${level}`;
+  if (isBuiltIn(computer)) return capitalised(rungOf(computer));
+  return computer.level === BEST ? title : `${title}, ${computer.level}`;
 }
 
-/** Every computer player in the page that can play this game. @param {Game} game @returns {Computer[]} */
+/** What Stats knows it by. It outlasts a renaming, and no other import shares it. @param {Computer} computer */
+export function identityOf(computer) {
+  const { added, fingerprint } =
+    (!isServed(computer) && opponentNamed(computer.bot)?.shelved) || {};
+  return labelOf(computer, computer.bot) + (added ? ` #${fingerprint}` : "");
+}
+
+/**
+ * Every computer player in the page that can play this game, with each bot's weakest level first.
+ * @param {Game} game @returns {Computer[]}
+ */
 export function computersFor(game) {
-  return fitting(game).flatMap((opponent) => {
-    const levels =
-      opponent.networks.length > 0 ? [...levelsOf(networksFor(opponent, game)), MASTER] : [BEST];
-    return levels.map((level) => ({ bot: opponent.name, level }));
+  const computers = fitting(game).flatMap((opponent) => {
+    const networks = networksFor(opponent, game);
+    // One network at full strength is offered once.
+    const isChampion = networks.every((it) => it.levels.includes(BEST));
+    const levels = levelsOf(networks).filter((level) => level !== "classic" || !isChampion);
+    const offered = networks.length > 0 ? [...levels, MASTER] : [BEST];
+    return offered.map((level) => ({ bot: opponent.name, level }));
   });
+  const builtIn = computers.filter(isBuiltIn);
+  builtIn.sort((a, b) => LADDER.indexOf(rungOf(a)) - LADDER.indexOf(rungOf(b)));
+  return [...builtIn, ...computers.filter((it) => !isBuiltIn(it))];
 }
 
-/** The wanted player if it can play this game, or else the first that can. @param {Game} game @param {Computer} [wanted] */
+/** The wanted player if it can play this game, or else the first that can. @param {Game} game @param {Computer | null} [wanted] */
 export function computerFor(game, wanted) {
-  const [first] = fitting(game);
-  const able = [...computersFor(game), ...servedComputers.filter((it) => mayPlay(it, game))];
-  const same = able.find((it) => it.bot === wanted?.bot && it.level === wanted.level);
-  return same ?? { bot: first.name, level: first.level };
+  const able = fitting(game);
+  if (wanted && isServed(wanted)) {
+    const served = servedComputers.find((it) => it.bot === wanted.bot && mayPlay(it, game));
+    if (served) return served;
+  } else if (wanted && able.some(({ name }) => name === wanted.bot)) {
+    return wanted;
+  }
+  const first = able[0].networks.length > 0 || able[0] === opponents[0] ? able[0] : null;
+  return first ? { bot: first.name, level: first.level } : GREEDY;
 }
 
-/** The player whose ranking is offered as a hint. @param {Game} game @returns {Computer} */
+/** The player whose best move is offered as a hint. @param {Game} game @returns {Computer} */
 export function adviserFor(game) {
   return { bot: fitting(game).find((it) => it.networks.length > 0)?.name ?? "greedy", level: BEST };
 }
 
 /**
- * Ask a computer player in the page about a game. If it fails, say so, and ask Greedy instead.
- * @template T @param {Computer} computer @param {Game} game
- * @param {AbortSignal} signal says that the answer is no longer wanted
- * @param {(bot: Pick<Bot, "act" | "rank"> | Searcher) => T | Promise<T>} ask
- * @returns {Promise<{answer: T, from: Computer}>}
+ * A computer player in the page, ready to be asked about a game.
+ * @param {Computer} computer @param {Game} game @returns {Promise<Pick<Bot, "act" | "rank"> | Searcher>}
  */
-export async function consult(computer, game, signal, ask) {
+export async function summon(computer, game) {
+  const opponent = fitting(game).find(({ name }) => name === computer.bot);
+  if (opponent === undefined) throw new Error(`${labelOf(computer)} is no longer on this page.`);
   try {
-    const opponent = fitting(game).find(({ name }) => name === computer.bot);
-    if (opponent === undefined) throw new Error("it is no longer here");
-    if (computer.level === MASTER) {
-      return { answer: await ask(await masterOf(opponent, game)), from: computer };
-    }
+    if (computer.level === MASTER) return await masterOf(opponent, game);
     const networks = networksFor(opponent, game);
     const entry = networks.find((it) => it.levels.includes(computer.level)) ?? networks[0];
     const network = await entry?.load();
     const policy = network ? networkPolicy([network]) : BASELINES[opponent.name];
-    const bot = new Bot(opponent.name, policy, LEVELS[computer.level] ?? 0, null);
-    return { answer: await ask(bot), from: computer };
-  } catch (error) {
-    const news = `${labelOf(computer)} cannot play (${reasonOf(error)}), so Greedy has stepped in.`;
-    if (!signal.aborted) notify(news);
-    const answer = await ask(new Bot("greedy", BASELINES.greedy, 0, null));
-    return { answer, from: { bot: "greedy", level: BEST } };
+    return new Bot(opponent.name, policy, LEVELS[computer.level] ?? 0, null);
+  } catch (cause) {
+    if (opponent.bytes) throw cause;
+    const advice = "Check the connection and try again, or reload the page.";
+    throw new Error(`${labelOf(computer)} could not be downloaded. ${advice}`, { cause });
   }
 }
 
-/** @param {string} name @param {Uint8Array} bytes @returns {Opponent} */
-function readImported(name, bytes) {
-  const network = readBotFile(bytes);
-  return {
-    name,
-    level: BEST,
-    networks: [{ game: network.game, levels: IMPORTED_LEVELS, load: async () => network }],
-    bytes,
-  };
-}
-
-/** Add a bot file, or throw and change nothing. @param {File} file */
-export async function importBot(file) {
-  const bytes = await readBotBytes(file);
-  const known = opponents.find(
-    (it) => it.bytes?.length === bytes.length && it.bytes.every((byte, at) => byte === bytes[at]),
-  );
-  if (known) return known;
-  const stem = cleanName(file.name.replace(/\.safetensors$/i, "")).slice(0, MAX_NAME);
-  const title = stem === "bot" || stem === "" ? "My bot" : stem;
-  const isTaken = (/** @type {string} */ name) =>
-    name === BEST || opponents.some((it) => it.name === name);
-  let name = title;
-  for (let copy = 2; isTaken(name); copy++) name = `${title} ${copy}`;
-  const opponent = readImported(name, bytes);
-  opponents.unshift(opponent);
-  await shelve(name, bytes).catch(() =>
-    notify(`This browser would not store ${name}, so you will need to import it after a reload.`),
-  );
-  return opponent;
-}
-
-/** @param {Opponent} opponent */
-export async function forget(opponent) {
-  opponents.splice(opponents.indexOf(opponent), 1);
-  dismissMaster(opponent);
-  await unshelve(opponent.name).catch(() => notify(`${opponent.name} may be back after a reload.`));
-}
-
-/** Bring back the bots imported on earlier visits, after those built in. */
-export async function restoreImported() {
-  // Blocked storage is reported when a match needs a bot that is missing.
-  for (const { name, bytes } of await shelved().catch(() => [])) {
-    try {
-      const opponent = readImported(String(name), bytes);
-      const firstBaseline = opponents.findIndex((it) => baselines.includes(it));
-      if (!opponents.some((it) => it.name === name)) opponents.splice(firstBaseline, 0, opponent);
-    } catch (error) {
-      notify(`The stored copy of ${name} is damaged (${reasonOf(error)}). Import it again.`);
-      await unshelve(name).catch(() => {});
-    }
-  }
+/** Give up any download of this player that is under way, so that the next starts afresh. @param {Computer} computer */
+export function abandonDownloads({ bot, level }) {
+  const opponent = opponentNamed(bot);
+  if (opponent && level === MASTER) dismissMaster(opponent);
+  downloads.clear();
 }

@@ -9,16 +9,17 @@ import { skinOf } from "./skins.js";
 import { sound } from "./sound.js";
 import { capitalised } from "./words.js";
 
-/** @import { Game } from "../lib/game.js" */
+/** @import { App } from "./app.js" */
 /** @import { Seat, Session } from "./session.js" */
 
-/** @param {Session} session */
-function playersSection(session) {
+/** @param {App} app @param {Session} session */
+function playersSection(app, session) {
   const [{ seats }, { game }] = [session, session.match];
   /** @param {number} place @param {Partial<Seat>} change */
   const reseat = (place, change) => {
     Object.assign(seats[place], change);
-    session.reseat(named(seats));
+    app.reseat(session, named(seats));
+    if (change.computer) draw();
   };
   const editor = h("div.form");
   const ask = () => askWhoCanPlay(game, draw);
@@ -34,8 +35,9 @@ function playersSection(session) {
   return [h("h3", {}, "In this match"), editor];
 }
 
-/** @param {Game} game @param {Session | null} session the match on the table, whose players can be changed */
-export function optionsPanel(game, session) {
+/** @param {App} app @param {Session | null} session the match on the table, whose players can be changed */
+export function optionsPanel(app, session) {
+  const { game } = app.screen;
   /** @param {Partial<typeof settings>} changes */
   const changeSound = (changes) => {
     changeSettings(changes);
@@ -67,6 +69,6 @@ export function optionsPanel(game, session) {
         changeSettings({ judge_moves: on }),
       ),
     skinOf(game).optionControls?.(),
-    session && playersSection(session),
+    session && playersSection(app, session),
   );
 }

@@ -71,6 +71,9 @@ export function announce(text) {
   if (log.children.length > MAX_ANNOUNCEMENTS) log.firstElementChild?.remove();
 }
 
+/** Empty the screen reader's log, which may tell of cards that the next person must not know. */
+export const forgetAnnouncements = () => byId("announcer").replaceChildren();
+
 /** A message that stays until it is dismissed. @param {string} text @param {"fault" | "news"} [tone] */
 export function notify(text, tone = "fault") {
   const notices = byId("notices");

@@ -1,9 +1,10 @@
 /** Editing who sits where: names, and a level for each computer. */
 
 import { button, h, select, withValue } from "./dom.js";
-import { computersFor, labelOf } from "./opponents.js";
+import { levelName, whatToExpect } from "./levels.js";
+import { computersFor } from "./opponents.js";
 import { canPlay, isServed, obstacles, servedComputers } from "./served.js";
-import { cleanName } from "./words.js";
+import { cleanName, distinctName } from "./words.js";
 
 /** @import { Game } from "../lib/game.js" */
 /** @import { Computer } from "./opponents.js" */
@@ -18,12 +19,11 @@ export const defaultName = (computer, place) =>
 
 /** The seats, each with a name of its own. @param {Seat[]} seats @returns {Seat[]} */
 export function named(seats) {
-  const taken = new Set();
+  /** @type {string[]} */
+  const taken = [];
   return seats.map(({ name: typed, computer }, place) => {
-    const wanted = cleanName(typed) || defaultName(computer, place);
-    let name = wanted;
-    for (let copy = 2; taken.has(name); copy++) name = `${wanted} ${copy}`;
-    taken.add(name);
+    const name = distinctName(cleanName(typed) || defaultName(computer, place), taken);
+    taken.push(name);
     return { name, computer };
   });
 }
@@ -39,9 +39,9 @@ const valueOf = (computer) => (computer ? `${computer.level} ${computer.bot}` : 
 export function seatsEditor(game, seats, change, underWay) {
   const rows = seats.map(({ name, computer }, place) => {
     const computers = underWay && !computer ? [] : [...computersFor(game), ...servedComputers];
-    // A served bot keeps its seat even when this server does not have it.
+    // A bot keeps its seat even when the page or its server does not have it.
     const listed = computers.some((it) => valueOf(it) === valueOf(computer));
-    if (computer && isServed(computer) && !listed) computers.push(computer);
+    if (computer && !listed) computers.push(computer);
     const isBarred = (/** @type {Computer | null} */ it) =>
       it !== null && isServed(it) && !canPlay(it, game) && valueOf(it) !== valueOf(computer);
     const choices = underWay && computer ? computers : [null, ...computers];
@@ -63,7 +63,7 @@ export function seatsEditor(game, seats, change, underWay) {
         `seat-${place}`,
         choices.map((it) => [
           valueOf(it),
-          it ? `Computer: ${labelOf(it)}` : "Person",
+          it ? `Computer: ${levelName(it, game)}` : "Person",
           isBarred(it),
         ]),
         valueOf(computer),
@@ -72,7 +72,11 @@ export function seatsEditor(game, seats, change, underWay) {
       ),
     );
   });
-  return h("ol.seats", {}, rows);
+  const seated = seats.flatMap(({ computer }) => computer ?? []);
+  const notes = [...new Map(seated.map((it) => [valueOf(it), it])).values()].map((it) =>
+    h("p.note", {}, h("b", {}, `${levelName(it, game)}: `), whatToExpect(it)),
+  );
+  return h("div", {}, h("ol.seats", {}, rows), h("div.expect", { "aria-live": "polite" }, notes));
 }
 
 /** Why any served bot cannot be chosen. @param {Game} game @param {() => void} askAgain */

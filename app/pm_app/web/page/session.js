@@ -3,78 +3,93 @@
 import { check, within } from "../lib/errors.js";
 import { largest } from "../lib/lists.js";
 import { Match } from "../lib/match.js";
-import { anyTable, between, listOf, maybe, nullable, table, text } from "../lib/schema.js";
-import { Clock } from "./clock.js";
-import { labelOf } from "./opponents.js";
+import * as read from "../lib/schema.js";
+import { Clock, MAX_MINUTES } from "./clock.js";
+import { identityOf, labelOf, readComputer } from "./opponents.js";
 import { recordGame } from "./stats.js";
-import { Stored } from "./storage.js";
+import { rulesTitle } from "./versions.js";
 
 /** @import { Game } from "../lib/game.js" */
+/** @import { Json } from "../lib/schema.js" */
 /** @import { Computer } from "./opponents.js" */
+/** @import { Slot } from "./slots.js" */
 /** @typedef {{name: string, computer: Computer | null}} Seat */
 /** @typedef {{title?: string | null, minutes?: number | null}} Terms */
 
-const readSaved = table({
-  id: text(100),
-  computers: listOf(nullable(table({ bot: text(300), level: text(100) })), 6),
-  sheets_seen: between(0, 1000),
-  replay: anyTable,
-  title: maybe(text(200)),
-  clock: maybe(table({ minutes: between(1, 1000), used: between(0, 1e9) })),
+const readMover = read.table({ game: read.whole, seat: read.whole, bot: read.text(500) });
+const readSaved = read.table({
+  id: read.text(100),
+  computers: read.listOf(read.nullable(readComputer), 6),
+  sheets_seen: read.between(0, 1000),
+  replay: read.anyTable,
+  title: read.maybe(read.text(500)),
+  clock: read.maybe(read.table({ minutes: read.between(1, MAX_MINUTES), used: read.whole })),
+  paused: read.optional(read.flag, false),
+  movers: read.maybe(read.listOf(readMover, 100_000)),
 });
 
-const stored = new Stored("match", (data) => {
-  const { id, computers, sheets_seen: seen, replay, title, clock } = readSaved(data, "");
-  const match = within("replay", () => Match.fromReplay(replay));
-  const finished = match.scores.length;
-  check(computers.length === match.game.players, "computers", "give one a seat");
-  const inStep = seen === finished - 1 || (seen === finished && !match.over);
-  check(inStep, "sheets_seen", "it does not fit the replay");
-  const session = new Session(id, match, computers, seen);
-  return Object.assign(session, { title, clock: clock && new Clock(clock.minutes, clock.used) });
-});
+export const freshId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 
 export class Session {
-  /** @type {string | null} Of the house rules. */
-  title = null;
   /** @type {Clock | null} */
   clock = null;
+  paused = false;
+  /** @type {Slot | null} Where it is saved. */
+  slot = null;
   /** @type {{label: string, close: () => void} | null} The way out of a game that is never saved or counted. */
   practice = null;
+  /** @type {ReturnType<typeof readMover>[]} Each computer that has moved for a seat in a game. */
+  #movers = [];
 
   /**
    * @param {string} id @param {Match} match @param {(Computer | null)[]} computers null for a person
    * @param {number} sheetsSeen the score sheets that the players have moved on from
+   * @param {string | null} [title] of the house rules
    */
-  constructor(id, match, computers, sheetsSeen) {
+  constructor(id, match, computers, sheetsSeen, title) {
     this.id = id;
     this.match = match;
     this.computers = computers;
     this.sheetsSeen = sheetsSeen;
+    this.title = title ?? rulesTitle(match.game);
   }
 
   /** @param {Game} game @param {Seat[]} seats @param {Terms} terms */
-  static start(game, seats, { title = null, minutes = null }) {
+  static start({ kind, players, rules }, seats, { title, minutes }) {
     const [names, computers] = [seats.map((it) => it.name), seats.map((it) => it.computer)];
-    const match = Match.start({
-      game: game.kind.name,
-      players: game.players,
-      rules: game.rules,
-      names,
-    });
-    const session = new Session(
-      crypto.getRandomValues(new Uint32Array(2)).join("-"),
-      match,
-      computers,
-      0,
-    );
-    Object.assign(session, { title, clock: minutes && new Clock(minutes) });
-    session.save();
+    const match = Match.start({ game: kind.name, players, rules, names });
+    const session = new Session(freshId(), match, computers, 0, title);
+    if (minutes) session.clock = new Clock(minutes);
     return session;
   }
 
-  static restore() {
-    return stored.load();
+  /** @param {Json} data */
+  static fromJson(data) {
+    const { id, computers, sheets_seen: seen, replay, title, clock, ...rest } = readSaved(data, "");
+    const match = within("replay", () => Match.fromReplay(replay));
+    const finished = match.scores.length;
+    check(computers.length === match.game.players, "computers", "give one a seat");
+    const inStep = seen === finished - 1 || (seen === finished && !match.over);
+    check(inStep, "sheets_seen", "it does not fit the replay");
+    check(!clock || match.over || match.canStop, "clock", "this game cannot be timed");
+    const session = new Session(id, match, computers, seen, title);
+    if (clock) session.clock = new Clock(clock.minutes, clock.used);
+    [session.paused, session.#movers] = [rest.paused, rest.movers ?? []];
+    return session;
+  }
+
+  toJson() {
+    const { id, computers, sheetsSeen, match, title, clock, paused } = this;
+    return {
+      id,
+      computers,
+      sheets_seen: sheetsSeen,
+      title,
+      clock: clock && { minutes: clock.minutes, used: clock.used },
+      paused,
+      movers: this.#movers,
+      replay: match.replay(),
+    };
   }
 
   /** The game on the table. One that has ended stays there with its score sheet. */
@@ -103,16 +118,22 @@ export class Session {
 
   /** @param {unknown} move */
   play(move) {
+    this.#noteMover(this.round.state.toMove);
     const ended = this.match.play(move);
-    this.save();
-    if (ended) this.#recordGame();
+    if (this.save() && ended) this.#recordGame();
   }
 
   /** End the game where it stands. */
   stop() {
-    /** @type {any} */ (this.match).stop();
+    this.match.stop();
+    this.paused = false;
+    if (this.save()) this.#recordGame();
+  }
+
+  /** @param {boolean} paused */
+  pause(paused) {
+    this.paused = paused;
     this.save();
-    this.#recordGame();
   }
 
   nextGame() {
@@ -121,23 +142,36 @@ export class Session {
     this.save();
   }
 
+  /** Whether it was saved: a practice game is not, nor one that another tab has taken over. */
   save() {
-    if (this.practice) return;
-    const { id, computers, sheetsSeen, match, title } = this;
-    const clock = this.clock && { minutes: this.clock.minutes, used: this.clock.used };
-    stored.save({ id, computers, sheets_seen: sheetsSeen, replay: match.replay(), title, clock });
+    return this.slot?.save(this) ?? false;
   }
 
+  /** @param {number} seat */
+  #noteMover(seat) {
+    const [computer, game] = [this.computers[seat], this.sheetsSeen];
+    const bot = computer && identityOf(computer);
+    const known = this.#movers.some((it) => it.game === game && it.seat === seat && it.bot === bot);
+    if (bot && !known) this.#movers.push({ game, seat, bot });
+  }
+
+  /** A computer is credited only with a game or match that no other played for it. */
   #recordGame() {
-    if (this.practice || this.people.length === 0) return;
+    if (this.people.length === 0) return;
     const { game, scores, totals, over, winners } = this.match;
     const points = scores[scores.length - 1];
-    const results = this.seats.map(({ name, computer }, seat) => ({
-      name,
-      bot: computer && labelOf(computer),
-      game: { points: points[seat], won: largest(points).includes(seat) },
-      match: over ? { points: totals[seat], won: winners.includes(seat) } : null,
-    }));
-    recordGame(`${this.id}:${scores.length}`, game, results);
+    const results = this.seats.flatMap(({ name, computer }, seat) => {
+      const bot = computer && { label: labelOf(computer), identity: identityOf(computer) };
+      const others = this.#movers.filter((it) => it.seat === seat && it.bot !== bot?.identity);
+      if (others.some((it) => it.game === this.sheetsSeen)) return [];
+      const whole = over && others.length === 0;
+      return {
+        name,
+        bot,
+        game: { points: points[seat], won: largest(points).includes(seat) },
+        match: whole ? { points: totals[seat], won: winners.includes(seat) } : null,
+      };
+    });
+    recordGame(`${this.id}:${scores.length}`, game, this.title, results);
   }
 }

@@ -1,7 +1,7 @@
 /** The options, which are kept between visits. */
 
 import { between, flag, oneOf, optional, table } from "../lib/schema.js";
-import { Stored } from "./storage.js";
+import { Stored, onChangeElsewhere } from "./storage.js";
 
 /** How long the computer takes over a move, against its usual time. */
 export const PACES = { slow: 1.8, normal: 1, fast: 0.45, instant: 0 };
@@ -14,13 +14,14 @@ const readSettings = table({
   judge_moves: optional(flag, true),
   light_places: optional(flag, false),
 });
-const stored = new Stored("options", (data) => readSettings(data, ""));
+const stored = new Stored("options", (data) => readSettings(data, ""), { version: 2 });
 
 export const settings = stored.load() ?? readSettings({}, "");
+onChangeElsewhere(() => Object.assign(settings, stored.load()));
 
 /** @param {Partial<typeof settings>} changes */
 export function changeSettings(changes) {
-  stored.save(Object.assign(settings, changes));
+  stored.update((saved) => Object.assign(settings, saved, changes));
 }
 
 /** @param {number} milliseconds at the normal pace */

@@ -1,39 +1,78 @@
-/** Imported bot files, kept by name in IndexedDB so that a reload can resume a match with them. */
+/** Imported bot files, kept in IndexedDB so that a reload can resume a match with them. */
+
+import { fingerprint } from "./fingerprint.js";
+import { HOST_WIDE, SITE } from "./storage.js";
+
+/**
+ * @typedef {object} Shelved
+ * @property {string} name what a saved match calls it. No other bot ever gets the same one
+ * @property {string} title what the player calls it
+ * @property {string} fingerprint
+ * @property {number | null} added when it was imported, unless release 0.1.0 did that
+ * @property {Uint8Array | null} bytes null once it has been removed
+ */
 
 const STORE = "bots";
 const PATIENCE = 3000;
 
-/** @returns {Promise<IDBDatabase>} */
-function open() {
+/**
+ * @param {string} name
+ * @param {Shelved[] | null} contents those of a new database, or null to make none
+ * @returns {Promise<IDBDatabase | null>}
+ */
+function open(name, contents) {
   return new Promise((resolve, reject) => {
-    const request = indexedDB.open("pm-env", 1);
-    request.onupgradeneeded = () => request.result.createObjectStore(STORE, { keyPath: "name" });
+    const request = indexedDB.open(name, 1);
+    request.onupgradeneeded = () => {
+      if (contents === null) return request.transaction?.abort();
+      const store = request.result.createObjectStore(STORE, { keyPath: "name" });
+      for (const bot of contents) store.put(bot);
+    };
     request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
+    request.onerror = (event) => {
+      event.preventDefault();
+      if (contents === null && request.error?.name === "AbortError") resolve(null);
+      else reject(request.error);
+    };
     setTimeout(() => reject(new Error("the browser did not answer")), PATIENCE);
   });
 }
 
 /**
- * @template T @param {IDBTransactionMode} mode @param {(store: IDBObjectStore) => IDBRequest<T>} ask
- * @returns {Promise<T>}
+ * Read every bot and write any that `change` gives, in one transaction.
+ * @param {IDBDatabase | null} database @param {(bots: Shelved[]) => Shelved} [change]
+ * @returns {Promise<Shelved[]>} as they are afterwards
  */
-async function transact(mode, ask) {
-  const database = await open();
+async function transact(database, change) {
+  if (database === null) return [];
   return new Promise((resolve, reject) => {
-    const transaction = database.transaction(STORE, mode);
-    const request = ask(transaction.objectStore(STORE));
+    const transaction = database.transaction(STORE, change ? "readwrite" : "readonly");
+    const store = transaction.objectStore(STORE);
+    let request = store.getAll();
+    request.onsuccess = () => {
+      if (!change) return;
+      store.put(change(request.result));
+      request = store.getAll();
+    };
     transaction.oncomplete = () => resolve(request.result);
     transaction.onabort = () => reject(transaction.error);
     database.close();
   });
 }
 
-/** @returns {Promise<{name: string, bytes: Uint8Array}[]>} */
-export const shelved = () => transact("readonly", (store) => store.getAll());
+/** This site's database, which starts with a copy of what release 0.1.0 kept for the whole host. */
+async function ownDatabase() {
+  const own = await open(SITE, null);
+  if (own) return own;
+  const earlier = (await transact(await open(HOST_WIDE, null))).map(({ name, bytes }) => ({
+    name,
+    title: String(name),
+    fingerprint: bytes instanceof Uint8Array ? fingerprint(bytes) : "",
+    added: null,
+    bytes,
+  }));
+  return open(SITE, earlier);
+}
 
-/** @param {string} name @param {Uint8Array} bytes */
-export const shelve = (name, bytes) => transact("readwrite", (store) => store.put({ name, bytes }));
-
-/** @param {string} name */
-export const unshelve = (name) => transact("readwrite", (store) => store.delete(name));
+/** The bots on the shelf, after any change. @param {(bots: Shelved[]) => Shelved} [change] */
+export const shelved = async (change) => transact(await ownDatabase(), change);

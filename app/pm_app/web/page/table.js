@@ -3,14 +3,17 @@
 import { MASTER } from "../lib/master.js";
 import { coachOf } from "./coach/coaches.js";
 import { button, byId, h } from "./dom.js";
-import { fullView } from "./full_view.js";
 import { STORIES_SHOWN, frame, latestStories, scoreSheet, verdict } from "./layout.js";
-import { BEST, adviserFor, consult, labelOf } from "./opponents.js";
-import { announce, dialog, focusNext, reasonOf, redraw } from "./screen.js";
-import { isServed, servedMove } from "./served.js";
+import { levelName } from "./levels.js";
+import { GREEDY, abandonDownloads } from "./opponents.js";
+import { NEXT, cover, stalled } from "./panels.js";
+import { saveReplay } from "./saving.js";
+import { announce, dialog, focusNext, forgetAnnouncements, reasonOf, redraw } from "./screen.js";
+import { isServed } from "./served.js";
 import { paced, settings } from "./settings.js";
 import { skinOf } from "./skins.js";
 import { sound } from "./sound.js";
+import { hintFor, moveOf } from "./thinking.js";
 
 /** @import { Json } from "../lib/schema.js" */
 /** @import { App } from "./app.js" */
@@ -20,7 +23,6 @@ import { sound } from "./sound.js";
 
 const LONGEST_MOTION = 520;
 const ALARM_TIME = 3000;
-const CLOCK_CHECK = 1000;
 
 export class Table {
   /** @type {number | null} The person who has the device. */
@@ -32,11 +34,8 @@ export class Table {
   /** @type {Json | null} */
   #hinted = null;
   #confirmingStop = false;
-  /** @type {number | undefined} */
-  #clockTimer;
   #refusal = "";
-  #paused = false;
-  /** Why the served bot whose turn it is has made no move. */
+  /** Why the computer whose turn it is has made no move. */
   #failure = "";
   /** Aborted at every change of plan, so that a computer's move under way can tell that it is stale. */
   #plan = new AbortController();
@@ -60,6 +59,12 @@ export class Table {
     this.#plan.abort();
     this.#runClock(false);
     this.coach?.leave();
+  }
+
+  /** The page has been hidden, or is in view again. A hand is covered, and the game waits. */
+  attend() {
+    if (document.hidden) this.#coverHand();
+    if (!dialog.open) this.#advance();
   }
 
   /** Put back a card that was picked up. */
@@ -92,14 +97,14 @@ export class Table {
   /** @returns {Scene<any, any>} */
   #scene() {
     const { match, round, computers, people, title, clock } = this.session;
-    const waiting = round.ended || this.#paused || this.#covered;
+    const waiting = round.ended || this.session.paused || this.#covered;
     const acting = !waiting && !computers[this.#mover] && !this.#forcedMove;
     return {
       game: this.game,
       state: round.state,
       moves: round.moves,
       names: match.names,
-      levels: computers.map((computer) => computer && labelOf(computer)),
+      levels: computers.map((computer) => computer && levelName(computer, this.game)),
       ended: round.ended,
       viewer: this.#sharesDevice ? this.#holder : (people[0] ?? this.#mover),
       chosen: this.#chosen,
@@ -107,10 +112,10 @@ export class Table {
       round,
       people,
       title,
-      paused: this.#paused,
-      stopped: round.ended && /** @type {any} */ (match).stopped,
+      paused: this.session.paused,
+      stopped: round.ended && match.stopped,
       clock: clock && { minutes: clock.minutes, left: clock.left, running: clock.running },
-      hints: this.coach?.hints,
+      hints: this.#covered ? null : this.coach?.hints,
       hinted: this.#hinted,
       turn: acting
         ? {
@@ -129,33 +134,30 @@ export class Table {
   #advance(standIn) {
     this.#plan.abort();
     [this.#plan, this.#intended, this.#failure] = [new AbortController(), null, ""];
-    this.#runClock(!this.session.round.ended && !this.#paused && !dialog.open && !document.hidden);
+    const going = !this.session.paused && !dialog.open && !document.hidden;
+    this.#runClock(going && !this.session.round.ended);
     this.coach?.follow();
     const scene = this.#scene();
     this.#draw();
     if (scene.ended) announce(`${this.skin.ending(scene)} ${verdict(scene)}.`);
     else if (this.#covered) announce(`Pass the device to ${scene.names[this.#mover]}.`);
     else if (scene.turn) announce(`${this.#prompt(scene)} ${this.skin.situation(scene)}`);
-    else if (!this.#paused && !dialog.open) void this.#moveByItself(standIn);
+    else if (going) void this.#moveByItself(standIn);
   }
 
   /** @param {boolean} running */
   #runClock(running) {
-    const { clock } = this.session;
-    clearTimeout(this.#clockTimer);
-    if (!clock) return;
-    const wasRunning = clock.running;
+    const { session } = this;
+    const { clock } = session;
+    if (running) return clock?.start(() => (clock.left > 0 ? session.save() : this.#stop()));
+    if (!clock?.running) return;
     clock.stop();
-    if (wasRunning) this.session.save();
-    if (!running) return;
-    clock.start();
-    const check = () => (clock.left > 0 ? this.#runClock(true) : this.#stop());
-    this.#clockTimer = setTimeout(check, Math.min(clock.left, CLOCK_CHECK));
+    session.save();
   }
 
   #stop() {
     this.session.stop();
-    [this.#paused, this.#confirmingStop, this.#chosen, this.#hinted] = [false, false, null, null];
+    [this.#confirmingStop, this.#chosen, this.#hinted] = [false, null, null];
     this.#soundEnding();
     this.#advance();
   }
@@ -174,29 +176,22 @@ export class Table {
     if (!(await wait(this.stories.at(-1)?.alarm ? ALARM_TIME : 0.7 * this.skin.beat))) return;
     let move;
     try {
-      move = await this.#think(signal, standIn);
+      const { match, computers } = this.session;
+      const computer = standIn ?? computers[this.#mover];
+      const slow = (/** @type {string} */ reason) => signal.aborted || this.#fail(reason);
+      move = computer ? await moveOf(computer, match, signal, slow) : match.legalMoves()[0];
     } catch (error) {
       if (!signal.aborted) this.#fail(reasonOf(error));
       return;
     }
     if (signal.aborted) return;
+    this.#failure = "";
     if (paced(1) > 0) {
       this.#intended = move;
       this.#draw();
       if (!(await wait(this.skin.beat))) return;
     }
     this.#play(move);
-  }
-
-  /** The move of a computer, or a person's forced one. @param {AbortSignal} signal @param {Computer} [standIn] */
-  async #think(signal, standIn) {
-    const [{ match, computers }, seat] = [this.session, this.#mover];
-    const [computer, view] = [standIn ?? computers[seat], fullView(match)];
-    if (!computer) return match.legalMoves()[0];
-    if (isServed(computer)) return servedMove(computer, match, signal);
-    const { answer, from } = await consult(computer, this.game, signal, (bot) => bot.act(view));
-    if (!standIn && !signal.aborted) computers[seat] = from;
-    return answer;
   }
 
   /** @param {string} reason */
@@ -213,12 +208,20 @@ export class Table {
     const story = this.skin.story(this.game, round.state, move, match.names);
     this.session.play(move);
     this.stories = [...this.stories, story].slice(-STORIES_SHOWN);
-    [this.#holder, this.#chosen, this.#hinted, this.#refusal] = [null, null, null, ""];
+    this.#coverHand();
+    [this.#chosen, this.#hinted, this.#refusal] = [null, null, ""];
     announce(story.text);
     if (round.ended) this.#soundEnding();
     else if (paced(1) > 0 || this.session.people.length > 0) sound(story.sound);
     this.#advance();
     if (round.ended) document.querySelector(".sheet")?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** On a shared device, put away all that tells of the holder's cards. */
+  #coverHand() {
+    if (!this.#sharesDevice || this.#holder === null) return;
+    [this.#holder, this.#chosen, this.#refusal] = [null, null, ""];
+    forgetAnnouncements();
   }
 
   /** @param {number | null} card */
@@ -243,13 +246,12 @@ export class Table {
     const [{ signal }, { game, coach, skin }, { match }] = [this.#plan, this, this.session];
     if (!this.#scene().turn) return;
     if (coach) return coach.toggleHints(this.#scene());
-    const view = fullView(match);
-    const { answer } = await consult(adviserFor(game), game, signal, (bot) => bot.rank(view));
+    const move = await hintFor(match);
     if (signal.aborted) return;
-    this.#hinted = answer[0].move;
+    this.#hinted = move;
     if (skin.secretHands) this.#draw();
     else this.#choose(0);
-    announce(`Hint: ${skin.advice(game, match.state, answer[0].move, match.names)}.`);
+    announce(`Hint: ${skin.advice(game, match.state, move, match.names)}.`);
   }
 
   /** @param {Scene<any, any>} scene */
@@ -258,7 +260,7 @@ export class Table {
     const computer = this.session.computers[this.#mover];
     const takesTime = computer && (isServed(computer) || computer.level === MASTER);
     const doing = takesTime && !this.#intended ? "thinking" : "playing";
-    if (!scene.turn) return this.#paused ? "Paused." : `${name} is ${doing}…`;
+    if (!scene.turn) return this.session.paused ? "Paused." : `${name} is ${doing}…`;
     const whose = this.session.people.length === 1 ? "Your" : `${name}’s`;
     return `${whose} turn. ${this.skin.prompt(scene)}`;
   }
@@ -266,7 +268,6 @@ export class Table {
   /** @param {Scene<any, any>} scene */
   #panel(scene) {
     const { session, app } = this;
-    const next = { class: { main: true }, "data-next": true };
     if (scene.ended) {
       const carryOn = () => {
         session.nextGame();
@@ -277,45 +278,30 @@ export class Table {
       const { practice, match, seats, title, clock } = session;
       const again = () => app.start(this.game, seats, { title, minutes: clock?.minutes });
       const actions = practice
-        ? button("end-practice", practice.label, practice.close, next)
+        ? button("end-practice", practice.label, practice.close, NEXT)
         : [
             match.over
-              ? button("again", "Play again", again, next)
-              : button("next-game", "Next game", carryOn, next),
+              ? button("again", "Play again", again, NEXT)
+              : button("next-game", "Next game", carryOn, NEXT),
             this.coach?.sheetActions(),
             match.over && button("review", "Step through it", () => app.showReplay(match)),
           ].flat();
       return scoreSheet(scene, session.match.scores, actions);
     }
+    const [seat, name] = [this.#mover, scene.names[this.#mover]];
     if (this.#covered) {
-      const name = scene.names[this.#mover];
-      const reveal = () => {
-        this.#holder = this.#mover;
+      return cover(seat, name, () => {
+        this.#holder = seat;
         this.#advance();
-      };
-      return h(
-        `div.paper.cover.seat-${this.#mover}`,
-        {},
-        h("h2", {}, `Pass the device to ${name}`),
-        h("p", {}, "The cards stay covered until they are ready."),
-        button("reveal", `Show ${name}’s cards`, reveal, next),
-      );
+      });
     }
     if (this.#failure) {
-      const letGreedy = () => this.#advance({ bot: "greedy", level: BEST });
-      return h(
-        `div.paper.stalled.seat-${this.#mover}`,
-        {},
-        h("h2", {}, `${scene.names[this.#mover]} cannot move`),
-        h("p.reason", {}, this.#failure),
-        h(
-          "div.row",
-          {},
-          button("retry", "Try again", () => this.#advance(), next),
-          button("stand-in", "Let Greedy make this move", letGreedy),
-        ),
-        h("p.note", {}, "The match is safe. Options can give the seat to another computer."),
-      );
+      const retry = () => {
+        abandonDownloads(session.computers[seat] ?? GREEDY);
+        this.#advance();
+      };
+      const [standIn, standInName] = [() => this.#advance(GREEDY), levelName(GREEDY, this.game)];
+      return stalled(seat, name, this.#failure, { retry, standIn, standInName });
     }
     const prompt = this.#refusal || this.#prompt(scene);
     return h(
@@ -328,14 +314,20 @@ export class Table {
 
   /** @param {Scene<any, any>} scene */
   #tools(scene) {
-    const { practice, people, match } = this.session;
+    const { practice, people, paused } = this.session;
     const quiet = { class: { quiet: true } };
     const togglePause = () => {
-      [this.#paused, this.#confirmingStop] = [!this.#paused, false];
+      this.session.pause(!paused);
+      this.#confirmingStop = false;
       this.#advance();
     };
     const askToStop = () => {
-      this.#paused = this.#confirmingStop = true;
+      this.session.pause(true);
+      this.#confirmingStop = true;
+      this.#advance();
+    };
+    const coverUp = () => {
+      this.#coverHand();
       this.#advance();
     };
     if (this.#confirmingStop) {
@@ -349,23 +341,25 @@ export class Table {
     const timed = this.skin.clock !== undefined;
     return [
       people.length > 0 && button("hint", "Hint", () => this.#hint(), hint),
+      this.#holder !== null && button("cover", "Cover", coverUp, quiet),
       (people.length === 0 || timed) &&
         !scene.ended &&
-        button("pause", this.#paused ? "Go on" : "Pause", togglePause, quiet),
+        button("pause", paused ? "Go on" : "Pause", togglePause, quiet),
       timed && !scene.ended && button("stop", "Stop now", askToStop, quiet),
       practice
         ? button("close", practice.label, practice.close, quiet)
-        : button("save", "Save replay", () => this.app.saveReplay(match), quiet),
+        : button("save", "Save replay", () => saveReplay(this.app, this.session), quiet),
     ];
   }
 
   #draw() {
+    if (this.app.screen !== this) return;
     const scene = this.#scene();
     const content = frame(scene, {
       tools: this.#tools(scene),
       stories: this.stories,
       panel: this.#panel(scene),
-      aside: this.coach?.aside(scene),
+      aside: this.#covered ? null : this.coach?.aside(scene),
     });
     redraw(byId("screen"), content, Math.min(LONGEST_MOTION, paced(0.55 * this.skin.beat)));
   }

@@ -6,6 +6,7 @@ import { frame, latestStories, scoreSheet, verdict } from "./layout.js";
 import { announce, redraw } from "./screen.js";
 import { paced } from "./settings.js";
 import { skinOf } from "./skins.js";
+import { rulesTitle } from "./versions.js";
 
 /** @import { Match } from "../lib/match.js" */
 /** @import { App } from "./app.js" */
@@ -19,8 +20,9 @@ export class Viewer {
   /** @type {number | null} */
   #timer = null;
 
-  /** @param {App} app @param {Match} match */
-  constructor(app, match) {
+  /** @param {App} app @param {Match} match @param {() => void} close */
+  constructor(app, match, close) {
+    this.close = close;
     this.app = app;
     this.match = match;
     this.game = match.game;
@@ -37,17 +39,27 @@ export class Viewer {
     this.#timer = null;
   }
 
-  #transport() {
+  /** @param {string} place where the replay stands, in words */
+  #transport(place) {
     const oninput = withValue((value) => this.#goTo(Number(value)));
-    const slider = { type: "range", "aria-label": "Step", max: this.lastStep, value: this.#step };
+    const slider = {
+      type: "range",
+      "aria-label": "Step",
+      "aria-valuetext": place,
+      max: this.lastStep,
+      value: this.#step,
+    };
     return h(
       "div.transport",
       { role: "group", "aria-label": "Replay controls" },
-      button("back", "Back", () => this.#goTo(this.#step - 1)),
-      button("forward", "Forward", () => this.#goTo(this.#step + 1), { "data-next": true }),
+      button("back", "Back", () => this.#goTo(this.#step - 1), { "data-repeats": true }),
+      button("forward", "Forward", () => this.#goTo(this.#step + 1), {
+        "data-next": true,
+        "data-repeats": true,
+      }),
       button("autoplay", this.#timer === null ? "Play" : "Pause", () => this.#togglePlay()),
       h("input", { ...slider, "data-key": "step", oninput }),
-      h("span.counter", {}, `${this.#step} of ${this.lastStep}`),
+      h("span.counter", {}, place),
     );
   }
 
@@ -92,7 +104,8 @@ export class Viewer {
       turn: null,
       round,
       people: [],
-      stopped: state.over && /** @type {any} */ (match).stopped,
+      stopped: state.over && match.stopped,
+      title: rulesTitle(game),
     };
     const mover = match.names[state.toMove];
     const caption = intended
@@ -101,12 +114,15 @@ export class Viewer {
     const panel = scene.ended
       ? scoreSheet(scene, match.scores.slice(0, number + 1), null)
       : h(`div.move.seat-${state.toMove}`, {}, h("p.prompt", {}, caption), skin.controls(scene));
-    const tools = button("close", "Close replay", () => this.app.showHome(), {
+    const tools = button("close", "Close replay", this.close, {
       class: { quiet: true },
     });
     const stories = latestStories(match, round, played);
     const table = frame(scene, { tools, stories, panel });
-    redraw(byId("screen"), h("div.viewer", {}, table, this.#transport()), motion);
+    // As in the terminal, moves are numbered from 1 through the whole match.
+    const [made, all] = [this.#step - number, this.lastStep + 1 - match.rounds.length];
+    const place = intended ? `Move ${made + 1} of ${all}` : `After move ${made}`;
+    redraw(byId("screen"), h("div.viewer", {}, table, this.#transport(place)), motion);
     announce(scene.ended ? `${verdict(scene)}.` : caption);
   }
 }

@@ -30,3 +30,10 @@ export const cleanName = (name) =>
     .replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, " ")
     .replace(/\s+/g, " ")
     .trim();
+
+/** The name, with a number after it if it is taken. @param {string} wanted @param {string[]} taken */
+export function distinctName(wanted, taken) {
+  let name = wanted;
+  for (let copy = 2; taken.includes(name); copy++) name = `${wanted} ${copy}`;
+  return name;
+}

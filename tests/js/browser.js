@@ -64,21 +64,35 @@ export async function leave(page) {
   assert.deepEqual(page.faults, []);
 }
 
+/** The page carries what is under a host-wide key over to its own site. */
 export function options(changes = {}) {
-  const saved = { format: "pm-env options", format_version: 1, sound: false, pace: "instant" };
+  const saved = { format: "pm-env options", format_version: 2, sound: false, pace: "instant" };
   return { "pm-env.options": JSON.stringify({ ...saved, judge_moves: false, ...changes }) };
 }
 
 export const control = (page, key) => page.locator(`[data-key="${key}"]`);
 
 export const stored = (page, name) =>
-  page.evaluate((key) => JSON.parse(localStorage.getItem(key)), `pm-env.${name}`);
+  page.evaluate((name) => {
+    const key = `pm-env:${new URL(".", location.href).pathname}${name}`;
+    return JSON.parse(localStorage.getItem(key) ?? sessionStorage.getItem(key));
+  }, name);
+
+/** Put something in the site's storage, behind the page's back. */
+export const store = (page, name, data) =>
+  page.evaluate(
+    ([name, text]) =>
+      localStorage.setItem(`pm-env:${new URL(".", location.href).pathname}${name}`, text),
+    [name, JSON.stringify(data)],
+  );
 
 /** Fill in the first screen. `seats` are options' values, such as "person" or "easy champion". */
 export async function setUp(page, { game, variant, seats, names = [], choices = [] }) {
   if (game) await control(page, `games-${game}`).check();
   if (variant) await control(page, "variant").selectOption(variant);
-  if (seats) await control(page, `players-${seats.length}`).check();
+  if (seats && (await page.locator(".seats li").count()) !== seats.length) {
+    await control(page, `players-${seats.length}`).check();
+  }
   for (const [place, seat] of (seats ?? []).entries()) {
     await control(page, `seat-${place}`).selectOption(seat);
   }
@@ -89,13 +103,13 @@ export async function setUp(page, { game, variant, seats, names = [], choices = 
 export const yourTurn = (page) => page.locator(".prompt.yours, .cover, .sheet").waitFor();
 
 /**
- * Press whatever the page offers next, until the score sheet shows or `presses` run out. It runs
+ * Press whatever the page offers next, until the score sheet shows, a computer is stuck or `presses` run out. It runs
  * inside the page, because a round trip for each of a match's hundreds of presses is slow.
  */
 export function playOn(page, presses = Infinity) {
   return page.evaluate(async (left) => {
     for (;;) {
-      if (document.querySelector(".sheet")) return;
+      if (document.querySelector(".sheet, .stalled")) return;
       if (document.querySelector(".prompt.yours, .cover")) {
         if (left-- <= 0) return;
         document.querySelector("[data-next]").click();
@@ -131,7 +145,7 @@ const TYPES = {
 export async function host(folder, headers = {}) {
   const requested = [];
   const server = createServer(async ({ url }, response) => {
-    const path = url.endsWith("/") ? `${url}index.html` : url;
+    const path = url.replace(/\?.*/, "").replace(/\/$/, "/index.html");
     const body = await readFile(join(folder, path)).catch(() => null);
     const type = TYPES[extname(path)] ?? "application/octet-stream";
     requested.push(path);

@@ -23,8 +23,11 @@ test("an imported bot plays at once on its own rules, and after a reload", async
   await control(page, "forget-sprinter").click();
   await control(page, "forget-sprinter").waitFor({ state: "detached" });
   await page.reload();
-  await playOn(page, 2);
-  assert.match(await textOf(page, ".notice"), /sprinter cannot play .* Greedy has stepped in/);
+  await playOn(page);
+  assert.equal(await textOf(page, ".reason"), "sprinter is no longer on this page.");
+  await drop(page, "renamed.safetensors", readFileSync(`${SITE}/sprinter.safetensors`));
+  await yourTurn(page);
+  assert.deepEqual(await textsOf(page, ".level"), ["sprinter", "sprinter"]);
   await leave(page);
 });
 
@@ -61,13 +64,8 @@ test("a house-rules file saved by PowerShell is played and explained", async () 
     new URL("../../configs/rules/make_thirteen.toml", import.meta.url),
     "utf8",
   );
-  await upload(
-    page,
-    "rules-file",
-    "règles 13.toml",
-    Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le"),
-  );
-  await page.getByText("Your own version").waitFor();
+  const saved = Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le");
+  await site.loadRules(page, "règles 13", saved);
   await deal(page);
   assert.equal(await textOf(page, ".table-head p"), "WRONG is on");
   await page.click("#open-rules");
@@ -82,16 +80,21 @@ test("replays recorded in Python can be stepped through", async () => {
     const { games, names } = JSON.parse(text);
     const last = games.reduce((steps, { moves }) => steps + moves.length + 1, -1);
     await upload(page, "replay-file", "match.json", text);
-    await page.getByText(`0 of ${last}`).waitFor();
+    const moves = last + 1 - games.length;
+    await page.getByText(`Move 1 of ${moves}`).waitFor();
     const start = await textOf(page, ".table");
     assert.ok((await textOf(page, ".prompt")).startsWith(names[games[0].position.to_move]));
     await control(page, "forward").click();
     assert.equal(await page.locator(".stories li").count(), 1);
     await control(page, "back").click();
     assert.equal(await textOf(page, ".table"), start);
+    if (games[1]?.moves.length) {
+      await control(page, "step").fill(String(games[0].moves.length + 1));
+      assert.equal(await textOf(page, ".counter"), `Move ${games[0].moves.length + 1} of ${moves}`);
+    }
     await control(page, "step").fill(String(last - 2));
     await control(page, "autoplay").click();
-    await page.getByText(`${last} of ${last}`).waitFor();
+    await page.getByText(`After move ${moves}`).waitFor();
     assert.match(await textOf(page, ".panel"), /wins|share|The record ends here/);
     await control(page, "close").click();
   }
@@ -105,8 +108,7 @@ test("names stay text", async () => {
     await page.locator(selector).getByText(MARKUP).first().waitFor();
     assert.equal(await page.locator("img").count(), 1);
   };
-  await upload(page, "rules-file", `${MARKUP}.toml`, site.TIES);
-  await page.getByText("Your own version").waitFor();
+  await site.loadRules(page, MARKUP, site.TIES);
   await deal(page, { seats: [PERSON, PERSON], names: [MARKUP, "__proto__"] });
   await check(".lanes");
   await playOn(page);

@@ -11,7 +11,7 @@ test("a dropped bot that reads hands takes the computer's seat, and plays a game
   await drop(page, "reader.safetensors", readFileSync(`${OUT}/reader.safetensors`));
   await page.locator(".level", { hasText: "reader" }).waitFor();
   await playOn(page);
-  assert.equal(await page.getByText("stepped in").count(), 0);
+  assert.equal(await page.locator(".stalled").count(), 0);
   const { replay } = await stored(page, "match");
   writeFileSync(`${OUT}/played.json`, JSON.stringify({ replay, before }));
   await leave(page);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { PHONE, audit, control, host, leave, options, playOn } from "./browser.js";
-import { setUp, stored, yourTurn } from "./browser.js";
+import { setUp, store, stored, yourTurn } from "./browser.js";
 import { playWeb, puppet, start } from "./command.js";
 import * as site from "./site.js";
 
@@ -11,7 +11,8 @@ const { GREEDY, PERSON, SITE, deal, open, sampleText, textOf, textsOf } = site;
 const [MASTER, ROLLOUT, PUPPET] = ["served master@100", "served rollout", "served puppet:act"];
 const SPRINTER = `${SITE}/sprinter.safetensors`;
 
-const movesMade = async (page) => (await stored(page, "match")).replay.games[0].moves.length;
+const movesMade = async (page) =>
+  ((await stored(page, "watched")) ?? (await stored(page, "match"))).replay.games[0].moves.length;
 const option = (page, value) => control(page, "seat-1").locator(`option[value="${value}"]`);
 const onOffer = (page, value) =>
   option(page, value).and(page.locator(":enabled")).waitFor({ state: "attached" });
@@ -48,7 +49,7 @@ test("the page opens on the chosen bot's game, and offers the champions too", as
   await page.click("#open-setup");
   await deal(page, { variant: "standard" });
   await playOn(page, 2);
-  assert.deepEqual(await textsOf(page, ".level"), ["Champion", "Champion"]);
+  assert.deepEqual(await textsOf(page, ".level"), ["Easy", "Easy"]);
   assert.deepEqual(moveRequests, []);
   await leave(page);
 });
@@ -193,11 +194,8 @@ test("a saved match that seats the served master plays on, and a new one gets th
   assert.equal(await control(page, "seat-1").inputValue(), "master champion");
   assert.equal(await option(page, "served master").count(), 0);
   await deal(page, { seats: [PERSON, GREEDY] });
-  await page.evaluate(() => {
-    const match = JSON.parse(localStorage["pm-env.match"]);
-    match.computers[1] = { bot: "master", level: "served" };
-    localStorage["pm-env.match"] = JSON.stringify(match);
-  });
+  const computers = [null, { bot: "master", level: "served" }];
+  await store(page, "match", { ...(await stored(page, "match")), computers });
   await page.reload();
   await Promise.all([page.waitForResponse(/bots\/master\/act/), playOn(page, 4)]);
   assert.equal(await textOf(page, ".level"), "Master");
@@ -225,11 +223,8 @@ test("an exported site offers no served bot, and calls no server even for a save
   const page = await open();
   assert.equal(await page.locator('option[value^="served"]').count(), 0);
   await deal(page, { seats: [PERSON, PERSON] });
-  await page.evaluate(() => {
-    const match = JSON.parse(localStorage["pm-env.match"]);
-    match.computers.fill({ bot: "master", level: "served" });
-    localStorage["pm-env.match"] = JSON.stringify(match);
-  });
+  const computers = Array(2).fill({ bot: "master", level: "served" });
+  await store(page, "match", { ...(await stored(page, "match")), computers });
   await page.reload();
   assert.match(await textOf(page, ".reason"), /^master is not served here/);
   await page.click("#open-options");

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { control, leave, options, playOn, stored, yourTurn } from "./browser.js";
 import * as site from "./site.js";
 
-const { GREEDY, PERSON, deal, open, rowsOf, sampleText, textOf, textsOf, upload } = site;
+const { GREEDY, PERSON, deal, open, rowsOf, sampleText, textOf, textsOf } = site;
 
 const NAMES = ["match", "stats", "options"];
 const SAMPLES = Object.fromEntries(
@@ -20,10 +20,7 @@ async function stats(page) {
   return shown;
 }
 
-async function loadTies(page) {
-  await upload(page, "rules-file", "ties.toml", site.TIES);
-  await page.getByText("Your own version").waitFor();
-}
+const loadTies = (page) => site.loadRules(page, "Ties", site.TIES);
 
 for (const game of ["plus_minus", "stacks"]) {
   test(`a reload resumes ${game}, in play and at the score sheet`, async () => {
@@ -68,10 +65,10 @@ test("stats count joint wins, keep an unfinished match's games, and group by pla
   await deal(page, { seats: [PERSON, GREEDY, GREEDY] });
   await playOn(page);
   const { groups, rows } = await stats(page);
-  assert.deepEqual(groups, ["2 players · House rules", "3 players · House rules"]);
+  assert.deepEqual(groups, ["2 players · Ties", "3 players · Ties"]);
   assert.deepEqual(rows.slice(0, 3), [
-    ["Player 1", "3 of 3", "−20", "−20", "1 of 1", "−40"],
-    ["Ada Greedy", "3 of 3", "−20", "−20", "1 of 1", "−40"],
+    ["Player 1", "3 of 3", "−20", "−20", "1 of 1", "−40 in 2 games"],
+    ["Ada Greedy", "3 of 3", "−20", "−20", "1 of 1", "−40 in 2 games"],
     ["Player 1", "1 of 1", "−20", "−20", "0 of 0", "–"],
   ]);
 
@@ -82,14 +79,14 @@ test("stats count joint wins, keep an unfinished match's games, and group by pla
   await leave(page);
 });
 
-test("a game finished in two tabs counts once, and a loss is no win", async () => {
+test("a game finished in another tab counts once, and a loss is no win", async () => {
   const page = await open();
   await deal(page, { variant: "mini", seats: [PERSON, PERSON] });
   const other = await page.context().newPage();
   await other.goto(page.url());
   await playOn(other);
-  await page.waitForFunction(() => localStorage.getItem("pm-env.stats"));
-  await playOn(page);
+  await control(page, "play-here").click();
+  await page.locator(".sheet").waitFor();
   const totals = (await rowsOf(page, ".sheet")).at(-1).slice(1).map(site.numberIn);
   assert.notEqual(totals[0], totals[1]);
   assert.deepEqual(
@@ -115,7 +112,7 @@ test("what version 1 stored still opens", async () => {
 for (const [fault, damage] of Object.entries({
   "cut short": (text) => text.slice(0, -20),
   "of the wrong shape": (text) => text.replace(/"(card|won|volume)": ?-?\d+/, '"$1": 1.5'),
-  "from a later version": (text) => text.replace(/"format_version": ?1/, '"format_version": 2'),
+  "from a later version": (text) => text.replace(/"format_version": ?1/, '"format_version": 99'),
 })) {
   test(`storage ${fault} gets a message, is kept aside, and does not stop play`, async () => {
     const storage = Object.fromEntries(
@@ -130,7 +127,10 @@ for (const [fault, damage] of Object.entries({
     );
     for (const [key, text] of Object.entries(storage)) {
       assert.equal(
-        await page.evaluate((it) => localStorage.getItem(`${it}.unreadable`), key),
+        await page.evaluate(
+          (it) => localStorage.getItem(`${it}.unreadable`),
+          key.replace(".", ":/games/"),
+        ),
         text,
       );
     }

@@ -45,6 +45,12 @@ export function drop(page, name, contents) {
   );
 }
 
+/** Load a rules file on the first screen, and wait until it is the chosen version. */
+export async function loadRules(page, title, contents) {
+  await upload(page, "rules-file", `${title}.toml`, contents);
+  await page.locator("option:checked", { hasText: title }).waitFor({ state: "attached" });
+}
+
 export const textOf = (page, selector) => page.locator(selector).first().textContent();
 export const textsOf = (page, selector) => page.locator(selector).allTextContents();
 

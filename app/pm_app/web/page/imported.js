@@ -46,7 +46,8 @@ function opponentOf(bot, bytes) {
 
 /** Make the imported opponents those on the shelf, oldest first. */
 function seatShelf() {
-  const before = opponents.splice(BUILT_IN.length - 1);
+  const before = importedBots();
+  opponents.length -= before.length;
   const bots = withUnstored(shelf ?? []).sort((a, b) => (a.added ?? 0) - (b.added ?? 0));
   for (const bot of bots) {
     if (bot.bytes === null) continue;

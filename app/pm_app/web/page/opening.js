@@ -14,6 +14,7 @@ import { SKINS } from "./skins.js";
 import { titleFor } from "./versions.js";
 import { allOf, cleanName } from "./words.js";
 
+/** @import { Json } from "../lib/schema.js" */
 /** @import { App } from "./app.js" */
 
 const RUN_BOT = "bot.safetensors";
@@ -61,6 +62,7 @@ export async function openBot(app, file, folder) {
 export async function openRules(app, file) {
   await tryReading(file, async () => {
     const bytes = await contents(file, MAX_TOML_BYTES);
+    /** @type {Json[]} */
     const [rules, stated] = [readRules(bytes), plainKeys(readToml(bytes), "")];
     // What the file leaves open stays the player's choice.
     for (const key of SKINS[rules.game].keptRules) if (!(key in stated)) delete rules[key];

@@ -150,15 +150,14 @@ export class Setup {
     );
   }
 
-  #guide() {
+  /** Later, Rules offers the same. */
+  #guideForNewcomer() {
     const coach = coachOf(this.game);
-    if (!coach) return null;
-    const newcomer = !this.app.played.session && !hasPlayed(this.game);
+    if (!coach || hasPlayed(this.game)) return null;
     const learn = button("guide", "Learn by playing", () => coach.startGuide(this.app), {
-      class: { gold: newcomer, quiet: !newcomer },
+      class: { gold: true },
     });
-    const words = newcomer ? "New to this game? It takes two minutes." : "Need a reminder?";
-    return { newcomer, offer: h("div.resume.guide-offer", {}, h("p", {}, words), learn) };
+    return h("div.resume.guide-offer", {}, h("p", {}, "New to this game?"), learn);
   }
 
   #redraw = () => {
@@ -176,7 +175,6 @@ export class Setup {
       plan.choose(name, { variant: SKINS[name].firstPreset }, null);
     const start = (/** @type {boolean} */ watching) =>
       app.start(game, named(plan.seats(watching)), plan.terms);
-    const guide = this.#guide();
     app.dress(game);
     const content = h(
       "div.setup",
@@ -184,7 +182,7 @@ export class Setup {
       h("h1", {}, game.kind.title),
       h("div.banners", {}, this.#banner(app.played.session), this.#banner(app.watched.session)),
       radios("games", "Which game", games, game.kind.name, this.#showing(chooseGame)),
-      h("div.banners", {}, guide?.newcomer && guide.offer),
+      h("div.banners", {}, this.#guideForNewcomer()),
       h(
         "div.paper.choices",
         {},

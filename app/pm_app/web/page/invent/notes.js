@@ -1,11 +1,53 @@
 /** What the first screen says about the chosen version. */
 
+import { makeGame } from "../../lib/registry.js";
+import { plainKeys } from "../../lib/schema.js";
+import { readToml } from "../../lib/toml.js";
+import { button, h } from "../dom.js";
+import { givingCondition } from "../stacks/giving.js";
+import { lengthText } from "./findings.js";
+import { formOf } from "./forms.js";
+import { Inventor } from "./inventor.js";
+
 /** @import { Game } from "../../lib/game.js" */
 /** @import { App } from "../app.js" */
-/** @import { Child } from "../dom.js" */
 
-/** @type {(app: App, game: Game, title: string | null, redraw: () => void) => Child} */
-export const versionNotes = () => null;
+/**
+ * @param {App} app @param {Game} game @param {string | null} title of the house rules
+ * @param {() => void} redraw
+ */
+export function versionNotes(app, game, title, redraw) {
+  const people = app.setup.seats().filter((seat) => !seat.computer).length;
+  const length = lengthText(game, people, redraw);
+  /** @param {string | null} kept */
+  const invent = (kept) => () => app.switchTo(new Inventor(app, game, kept));
+  const isKept = title !== null && app.versionTitles().includes(title);
+  return h(
+    "div.version-notes",
+    {},
+    h(
+      "p.note.summary",
+      {},
+      title !== null && `Your own version. ${formOf(game).summary(game.rules)}`,
+    ),
+    h("p.note.length", { "aria-busy": !length }, length?.usual ?? "Timing some games…"),
+    h(
+      "div.row",
+      {},
+      button("invent", "Invent a version", invent(null)),
+      isKept && button("change-version", "Change or save this one", invent(title)),
+    ),
+  );
+}
 
-/** What a rules file leaves unsaid that its author may not expect, or "". @type {(file: ArrayBuffer) => string} */
-export const unstatedRule = () => "";
+/** What a rules file leaves unsaid that its author may not expect, or "". @param {ArrayBuffer} file */
+export function unstatedRule(file) {
+  const keys = plainKeys(readToml(file), "");
+  const { rules } = makeGame(undefined, 2, keys);
+  if (!("giving" in rules) || "giving" in keys || "variant" in keys) return "";
+  return (
+    `This file says nothing about giving, so it has the rule of Factors: you may give a card away ` +
+    `if it ${givingCondition(rules)}. For no giving, add giving = "none" to the file, or change ` +
+    "the version here."
+  );
+}

@@ -1,143 +1,81 @@
-/** The Number Stacks table, and the buttons that say where a card goes. */
+/** The Number Stacks table, which fills the screen: who sits where, and what is said below it. */
 
 import { range } from "../../lib/lists.js";
-import { cardsHeld, topValue } from "../../lib/stacks/engine.js";
-import { button, h, unseen } from "../dom.js";
-import { counted } from "../words.js";
-import { tile } from "./faces.js";
-import { whyWrong } from "./reasons.js";
+import { h } from "../dom.js";
+import { counted, presetTitle } from "../words.js";
+import { centre } from "./centre.js";
+import { mat } from "./mats.js";
+import { memoryOf } from "./memory.js";
+import { wrongText } from "./reasons.js";
+import { clockFace } from "./timer.js";
 
-/** @import { Card, Move, State } from "../../lib/stacks/engine.js" */
-/** @typedef {import("../skins.js").Scene<State, Move>} Scene */
+/** @import { Parts } from "../skins.js" */
+/** @import { Scene } from "./memory.js" */
 
-/** A card that slides to its place. @param {Scene} scene @param {Card} card @param {string} [from] */
-function movingTile({ game }, card, from = "") {
-  return tile(game.rules.faces, card, {
-    "data-motion": `${card.value}-${card.set}`,
-    "data-from": from,
-  });
-}
+const MOVES_SHOWN_FROM = 200;
 
 /**
- * How a place answers a tap. Without WRONG, a mistake is explained rather than made.
- * @param {Scene} scene @param {Move} move
+ * The seats along the near and far sides, left to right, so that play goes round clockwise. A
+ * person who plays alone has the near side to themselves.
+ * @param {Scene} scene
  */
-function place({ game, state, names, turn, intended, ended }, move) {
-  const reason = ended || game.rules.mistakes ? "" : whyWrong(game, state, move, names);
-  return {
-    allowed: reason === "",
-    lit: turn !== null && reason === "" && !game.rules.mistakes,
-    aimed: JSON.stringify(intended) === JSON.stringify(move),
-    tap: turn ? () => (reason ? turn.refuse(reason) : turn.play(move)) : undefined,
-  };
-}
-
-/** @param {Scene} scene */
-function centre(scene) {
-  const [{ rules }, { centre: tops }] = [scene.game, scene.state];
-  const { lit, aimed, tap } = place(scene, { to: "centre" });
-  const started = tops.map((card) => {
-    const done = card.value + rules.step > rules.highest;
-    return h("li", { class: { done } }, movingTile(scene, card), done && unseen("finished"));
-  });
-  const waiting = range(rules.step).flatMap((index) =>
-    range(rules.sets - scene.state.placed[index + 1]).map(() =>
-      h("li", { "aria-hidden": true }, h("span.tile.slot", {}, index + 1)),
-    ),
-  );
-  return h(
-    "div.centre",
-    { class: { lit, aimed, live: tap }, onclick: tap },
-    h("h2", {}, "The centre"),
-    h("ol", { "--stacks": rules.sets * rules.step }, started, waiting),
-  );
-}
-
-/** @param {Scene} scene @param {number} seat */
-function mat(scene, seat) {
-  const { game, state, names, levels, ended } = scene;
-  const moving = seat === state.toMove && !ended;
-  const { face_up: up, face_down: down } = state.seats[seat];
-  const shown = { face_up: [...up], face_down: [...down] };
-  // The card in question is in the mover's hand, so it is drawn there.
-  if (moving) shown[state.source].pop();
-  const move = /** @type {Move} */ (moving ? { to: "keep" } : { to: "player", seat });
-  const { lit, aimed, tap } = place(scene, move);
-  const takesTaps = moving || game.rules.giving !== "none";
-  const top = shown.face_up.at(-1);
-  /** @param {HTMLElement} card @param {number} size @param {string} label */
-  const pile = (card, size, label) =>
-    h("div.pile", { class: { deep: size > 1 } }, card, h("small", {}, `${size} ${label}`));
-  const back = h(`span.tile.${shown.face_down.length ? "back" : "slot"}`, {
-    "data-motion": `down-${seat}`,
-  });
-  return h(
-    `li.mat.seat-${seat}`,
-    { class: { moving, lit, aimed, live: takesTaps && tap }, onclick: takesTaps && tap },
-    h(
-      "div.mat-head",
-      {},
-      h("h2", {}, names[seat]),
-      h(
-        "p",
-        {},
-        h("b", {}, counted(cardsHeld(state, seat), "card")),
-        levels[seat] && h("span.level", {}, ` ${levels[seat]}`),
-      ),
-    ),
-    h(
-      "div.piles",
-      {},
-      pile(back, shown.face_down.length, "down"),
-      pile(top ? movingTile(scene, top) : h("span.tile.slot"), shown.face_up.length, "up"),
-    ),
-  );
+function seating({ game, people = [] }) {
+  const order = range(game.players).map((seatsOn) => game.clockwise(people[0] ?? 0, seatsOn));
+  const near = people.length === 1 ? 1 : Math.floor(game.players / 2);
+  const shape = game.players === 2 ? "duel" : near === 1 ? "solo" : "shared";
+  return { shape, near: order.slice(0, near).reverse(), far: order.slice(near) };
 }
 
 /** @param {Scene} scene */
 export function board(scene) {
-  const mats = range(scene.game.players).map((seat) => mat(scene, seat));
-  return [centre(scene), h(`ol.mats.of-${scene.game.players}`, {}, mats)];
+  const { near, far } = seating(scene);
+  const side = (/** @type {number[]} */ seats) => seats.map((seat) => mat(scene, seat));
+  return [h("ol.mats.near", {}, side(near)), centre(scene), h("ol.mats.far", {}, side(far))];
 }
 
-/** @param {Scene} scene */
-export function controls(scene) {
-  const { game, state, names, turn } = scene;
-  const card = /** @type {Card} */ (state.seats[state.toMove][state.source].at(-1));
-  const others = game.rules.giving === "none" ? [] : range(game.players - 1);
-  /** @type {{key: string, label: string, note?: string, move: Move}[]} */
-  const choices = [
-    { key: "centre", label: "To the centre", move: { to: "centre" } },
-    {
-      key: "keep",
-      label: state.source === "face_up" ? "Leave it" : "Keep it",
-      move: { to: "keep" },
-    },
-    ...others.map((seatsOn) => {
-      const seat = game.clockwise(state.toMove, seatsOn + 1);
-      const top = topValue(state.seats[seat].face_up);
-      const note = top ? `, on ${top}` : ", who has no face-up card";
-      /** @type {Move} */
-      const move = { to: "player", seat };
-      return { key: `give-${seat}`, label: `Give to ${names[seat]}`, note, move };
-    }),
+/** @param {Scene} scene @returns {[string, string]} */
+export function heading({ game, state, title }) {
+  const details = [
+    game.rules.mistakes && "WRONG is on",
+    state.movesLeft <= MOVES_SHOWN_FROM && `${counted(state.movesLeft, "move")} left`,
   ];
-  const first = choices.find(({ move }) => place(scene, move).allowed);
-  const buttons = choices.map((choice) => {
-    const { key, label, note, move } = choice;
-    const { allowed, aimed, tap } = place(scene, move);
-    const seat = move.to === "player" ? `seat-${move.seat}` : move.to;
-    return button(`to-${key}`, [h("span", {}, label), note && unseen(note)], () => tap?.(), {
-      class: { place: true, aimed, [`for-${move.to}`]: true, [seat]: move.to === "player" },
-      "aria-disabled": !turn || !allowed,
-      "data-next": choice === first,
-    });
-  });
-  const source = state.source === "face_up" ? "Top face-up card" : "Just turned over";
+  const version = title ?? (game.preset ? presetTitle(game.preset) : "House rules");
+  return [version, details.filter(Boolean).join(" · ")];
+}
+
+/**
+ * The reason for a WRONG, which stays until that player moves again. A computer's never takes the
+ * place of a person's.
+ * @param {Scene} scene
+ */
+export function standingWrong(scene) {
+  const { wrongs } = memoryOf(scene);
+  const wrong = wrongs.filter(({ seat }) => scene.people?.includes(seat)).at(-1) ?? wrongs.at(-1);
+  return wrong && h("p.alarm", {}, wrongText(wrong.reason, scene.names[wrong.seat]));
+}
+
+/** @param {Scene} scene @param {Parts} parts */
+export function frame(scene, { tools, stories, panel }) {
+  const [[title, detail], latest] = [heading(scene), stories.at(-1)];
+  const { shape, far } = seating(scene);
+  const marks = { ended: scene.ended, veiled: scene.paused && scene.people?.length };
   return h(
-    "div.question",
-    {},
-    h("div.held-card", {}, movingTile(scene, card, `down-${state.toMove}`), h("small", {}, source)),
-    h("div.places", { role: "group", "aria-label": "Where it goes", "data-arrows": true }, buttons),
+    "div.table.stage",
+    { "--far": far.length, class: { ...marks, [shape]: true } },
+    h(
+      "div.table-head",
+      {},
+      h("h1", {}, title),
+      h("p", {}, detail),
+      clockFace(scene),
+      h("div.tools", {}, tools),
+    ),
+    h("section.board", { "aria-label": "The table", "data-arrows": true }, board(scene)),
+    h("section.panel", { "aria-label": scene.ended ? "The result" : "The move" }, panel),
+    h(
+      "ol.stories",
+      { "aria-label": "The latest move" },
+      latest && !latest.alarm && h("li", {}, latest.text),
+    ),
   );
 }

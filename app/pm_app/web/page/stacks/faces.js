@@ -21,6 +21,15 @@ function word(value) {
   return [TENS[Math.floor(value / 10) - 2], SMALL[value % 10]].filter(Boolean).join("-");
 }
 
+/** A word that breaks at a syllable, on a card too small to hold it whole. @param {number} value */
+function spelled(value) {
+  const text = word(value).replace(/(?=teen|dred)|(?<=ele)(?=ven)|(?<=seven)(?=ty)/g, "\xad");
+  const longest = (/** @type {string[]} */ parts) => Math.max(...parts.map((it) => it.length));
+  const letters = longest(word(value).split(/(?<=-)| /));
+  const broken = longest(text.split(/(?<=[-\xad])| /));
+  return h("span", { "--letters": letters, "--broken-letters": broken }, text);
+}
+
 /** Dots in frames of ten, which children count at a glance. @param {number} value */
 function dots(value) {
   const frames = Math.ceil(value / 10);
@@ -48,15 +57,27 @@ function dots(value) {
  */
 export function tile(faces, { value, set }, attributes = {}) {
   const face = faces === "mixed" ? FACES[set % 3] : faces;
-  const letters = Math.max(
-    ...word(value)
-      .split(/[- ]/)
-      .map((part) => part.length),
-  );
-  const content =
-    face === "dots"
-      ? dots(value)
-      : h("span", { "--letters": letters }, face === "words" ? word(value) : value);
-  const described = { role: "img", "aria-label": String(value), ...attributes };
+  const content = face === "dots" ? dots(value) : face === "words" ? spelled(value) : value;
+  const described = {
+    role: "img",
+    "aria-label": String(value),
+    class: { long: value > 99 },
+    ...attributes,
+  };
   return h(`span.tile.${face}.colour-${set % COLOURS}`, described, content);
+}
+
+/** A card that slides from wherever it last was, or else from `from`. @param {string} faces @param {Card} card */
+export function movingTile(faces, card, from = "") {
+  return tile(faces, card, { "data-motion": `${card.value}-${card.set}`, "data-from": from });
+}
+
+/**
+ * A stack's top card, over the one that shows until it has landed.
+ * @param {string} faces @param {Card[]} stack @param {string} from
+ */
+export function topCards(faces, stack, from) {
+  const [top, under] = stack.slice(-2).reverse();
+  const beneath = under ? tile(faces, under, { "aria-hidden": true }) : h("span.tile.slot");
+  return [beneath, movingTile(faces, top, from)];
 }

@@ -67,7 +67,9 @@ export async function leave(page) {
 /** The page carries what is under a host-wide key over to its own site. */
 export function options(changes = {}) {
   const saved = { format: "pm-env options", format_version: 2, sound: false, pace: "instant" };
-  return { "pm-env.options": JSON.stringify({ ...saved, judge_moves: false, ...changes }) };
+  // With its lights on, Number Stacks marks a right place as the next thing to press.
+  const usual = { judge_moves: false, light_places: true };
+  return { "pm-env.options": JSON.stringify({ ...saved, ...usual, ...changes }) };
 }
 
 export const control = (page, key) => page.locator(`[data-key="${key}"]`);

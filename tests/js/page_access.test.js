@@ -46,6 +46,7 @@ test("Number Stacks by keyboard alone", async () => {
   await page.keyboard.press("Enter");
   for (let move = 0; move < 12; move++) {
     await yourTurn(page);
+    if ((await focused(page)) === "turn-over") await page.keyboard.press("Enter");
     assert.match((await textsOf(page, "[role=log] p")).at(-1), /It is \d+\. The centre needs/);
     assert.equal(await page.locator(".place:focus").getAttribute("aria-disabled"), "false");
     await page.keyboard.press("Enter");

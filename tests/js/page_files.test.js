@@ -69,7 +69,7 @@ test("a house-rules file saved by PowerShell is played and explained", async () 
   await deal(page);
   assert.equal(await textOf(page, ".table-head p"), "WRONG is on");
   await page.click("#open-rules");
-  assert.match(await textOf(page, ".rules"), /4 sets of 1 to 12.*1 on 12, 2 on 11/);
+  assert.match(await textOf(page, ".rules"), /4 sets of 1 to 12.*adds up to 13/);
   await leave(page);
 });
 

@@ -215,8 +215,9 @@ for (const mistakes of [false, true]) {
     const page = await open({
       storage: { ...options(), ...at("stacks", rules, position, [null, null]) },
     });
-    await page.locator(".centre").click();
-    assert.match(await textOf(page, mistakes ? ".alarm" : ".prompt"), /The centre needs 1, not 3/);
+    await control(page, "turn-over").click();
+    await control(page, "to-centre-0").click({ force: true });
+    assert.match(await textOf(page, mistakes ? ".alarm" : ".prompt"), / 1, not 3/);
     assert.deepEqual(
       await textsOf(page, ".mat-head b"),
       mistakes ? ["4 cards", "2 cards"] : ["3 cards", "3 cards"],

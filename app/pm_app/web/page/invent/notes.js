@@ -17,7 +17,7 @@ import { Inventor } from "./inventor.js";
  * @param {() => void} redraw
  */
 export function versionNotes(app, game, title, redraw) {
-  const people = app.setup.seats().filter((seat) => !seat.computer).length;
+  const people = app.plan.seats().filter((seat) => !seat.computer).length;
   const length = lengthText(game, people, redraw);
   /** @param {string | null} kept */
   const invent = (kept) => () => app.switchTo(new Inventor(app, game, kept));
@@ -30,7 +30,7 @@ export function versionNotes(app, game, title, redraw) {
       {},
       title !== null && `Your own version. ${formOf(game).summary(game.rules)}`,
     ),
-    h("p.note.length", { "aria-busy": !length }, length?.usual ?? "Timing some games…"),
+    h("p.note.duration", { "aria-busy": !length }, length?.usual ?? "Timing some games…"),
     h(
       "div.row",
       {},

@@ -26,6 +26,8 @@ import { makeGame } from "../../lib/registry.js";
  * @property {number} high
  */
 
+/** @typedef {{moves: number, choices: number, winners: number[], cutOff: boolean}} Result Of a game. */
+
 /** A trial ends after this many games or, at the end of a game, this many moves. */
 const [MOST_GAMES, MOST_MOVES] = [400, 400_000];
 const FEWEST_GAMES = 20;
@@ -53,7 +55,9 @@ function* playGame(game, random, botAt) {
 
 /** @param {Game} game @param {(seat: number, number: number) => string} botAt */
 function* playGames(game, botAt) {
-  const [random, results] = [generator(SEED), []];
+  const random = generator(SEED);
+  /** @type {Result[]} */
+  const results = [];
   for (let moves = 0; results.length < (moves < MOST_MOVES ? MOST_GAMES : FEWEST_GAMES);) {
     const number = results.length;
     const result = yield* playGame(game, random, (seat) => botAt(seat, number));

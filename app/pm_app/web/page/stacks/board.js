@@ -2,6 +2,7 @@
 
 import { range } from "../../lib/lists.js";
 import { h } from "../dom.js";
+import { rulesTitle } from "../versions.js";
 import { counted, presetTitle } from "../words.js";
 import { centre } from "./centre.js";
 import { mat } from "./mats.js";
@@ -39,7 +40,7 @@ export function heading({ game, state, title }) {
     game.rules.mistakes && "WRONG is on",
     state.movesLeft <= MOVES_SHOWN_FROM && `${counted(state.movesLeft, "move")} left`,
   ];
-  const version = title ?? (game.preset ? presetTitle(game.preset) : "House rules");
+  const version = title ?? rulesTitle(game) ?? presetTitle(String(game.preset));
   return [version, details.filter(Boolean).join(" · ")];
 }
 

@@ -44,6 +44,15 @@ function putBack(card) {
   card.animate({ translate: [translate, "0 0"] }, { duration: RETURN_TIME, easing: "ease-out" });
 }
 
+/** The browser ends a mouse's drag with a click of its own, which is no second press. */
+function ignoreClosingClick() {
+  const done = new AbortController();
+  const options = { capture: true, once: true, signal: done.signal };
+  addEventListener("click", (event) => event.stopPropagation(), options);
+  addEventListener("pointerdown", () => done.abort(), options);
+  setTimeout(() => done.abort());
+}
+
 /** @param {PointerEvent} start */
 function carry(start) {
   if (!start.isPrimary || start.button !== 0) return;
@@ -69,10 +78,9 @@ function carry(start) {
     done.abort();
     highlight(null);
     if (!card?.isConnected) return;
-    // The browser's own click, which ends a mouse's drag, is no second press.
-    card.onclick = null;
     const place = event.type === "pointerup" ? placeUnder(card, event) : null;
     place?.click();
+    ignoreClosingClick();
     if (card.isConnected) putBack(card);
   };
 

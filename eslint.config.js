@@ -20,6 +20,6 @@ export default [
     },
   },
   { files: ["app/**/lib/**"], languageOptions: { globals: globals["shared-node-browser"] } },
-  { files: ["app/**/page/**"], languageOptions: { globals: globals.browser } },
+  { files: ["app/**/{page,hosting}/**"], languageOptions: { globals: globals.browser } },
   { ignores: ["app/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -29,6 +29,11 @@ def networks_in(path):
     return [BotFile.from_bytes(base64.b64decode(it.read_text().split('"')[1])) for it in modules]
 
 
+def exported_lines(site):
+    [module] = Path(site).glob("edition-*/lib/exported.js")
+    return module.read_text().splitlines()
+
+
 def contents(path):
     return {file: file.read_bytes() for file in Path(path).rglob("*") if file.is_file()}
 
@@ -72,7 +77,7 @@ def test_a_run_is_exported_under_its_name_and_without_its_recipe(command):
 def test_a_site_holds_several_bots_once_each(command):
     bots = [write_bot(Path(name, "mine.safetensors"), seed) for seed, name in enumerate("ab")]
     assert command("export", "easy", "champion", *bots, "--format", "site", "--out", "out")[0] == 0
-    lines = Path("out/lib/exported.js").read_text().splitlines()
+    lines = exported_lines("out")
     named = [line.split('"')[1:4:2] for line in lines if "networks:" in line]
     assert named == [["champion", "easy"], ["mine", "champion"], ["mine 2", "champion"]]
 
@@ -81,7 +86,7 @@ def test_master_is_exported_as_its_guide_with_a_budget(command):
     write_bot(Path("mine/bot.safetensors"))
     bots = ["master:mine", "champion", "master@70", "master@80:easy"]
     assert command("export", *bots, "--format", "site", "--out", "out")[0] == 0
-    lines = Path("out/lib/exported.js").read_text().splitlines()
+    lines = exported_lines("out")
     assert [line.partition(", networks")[0][4:] for line in lines if "networks:" in line] == [
         'name: "mine", difficulty: "master", budget: null',
         'name: "champion", difficulty: "champion", budget: 70',
@@ -159,6 +164,7 @@ def test_exporting_again_replaces_only_what_was_exported(tmp_path):
     (tmp_path / "CNAME").write_text("mine")
     folder.write_folder(tmp_path, {"index.html": b"2"})
     assert {path.name for path in contents(tmp_path)} == {"index.html", "CNAME", folder.MANIFEST}
+    assert not (tmp_path / "bots").exists()
     with pytest.raises(InputError, match="CNAME is not from an export"):
         folder.write_folder(tmp_path, {"index.html": b"3", "CNAME": b"3"})
     assert (tmp_path / "index.html").read_text() == "2"

@@ -58,7 +58,8 @@ def evaluates_exports_and_serves(user, command, bot):
         finally:
             server.terminate()
     exported = (user.folder / "site" / "index.html").read_bytes()
-    assert page.replace(b" connect-src 'self';", b"") == exported
+    plain = re.sub(rb"edition-\w+/|  <script defer .*\n  ", b"", exported)
+    assert page.replace(b" connect-src 'self';", b"") == plain
 
 
 def test_the_base_install_plays_without_torch(home, sources, tmp_path):

@@ -52,6 +52,7 @@ def export(
     """
     from pm_app.web import bundle, exportable
     from pm_app.web.folder import write_folder
+    from pm_app.web.publishing import published
     from pm_env import InputError
     from pm_env.io import choice
 
@@ -71,7 +72,7 @@ def export(
         print(f"Wrote {out}. Load it with a <script> tag, and call {bundle.SCRIPT_GLOBAL}.loadBot.")
     else:
         found = [exportable.find_for_page(spec, game, players, rules) for spec in bots]
-        write_folder(out, bundle.site(found))
+        write_folder(out, published(bundle.site(found)))
         print(f"Wrote {out}. Put it on any static host, or try: python -m http.server -d {out}")
 
 

@@ -1,5 +1,6 @@
 """Writing an export into a folder, without touching what an export did not put there."""
 
+import contextlib
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -37,8 +38,16 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, data in files.items():
         write_atomic(folder / name, data)
     for name in ours - files.keys():
-        (folder / name).unlink(missing_ok=True)
+        _remove(folder, Path(name))
     _write_manifest(folder, files)
+
+
+def _remove(folder: Path, name: Path) -> None:
+    """Remove a file, and the folders within `folder` that this leaves empty."""
+    (folder / name).unlink(missing_ok=True)
+    with contextlib.suppress(OSError):
+        for parent in name.parents[:-1]:
+            (folder / parent).rmdir()
 
 
 def _earlier_files(folder: Path) -> set[str]:

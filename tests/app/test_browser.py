@@ -1,6 +1,7 @@
-"""The browser edition, as `--format site` writes it, in a real Chromium."""
+"""The browser edition, in a real Chromium and a real Firefox."""
 
 import json
+import shutil
 import sys
 
 import pytest
@@ -11,6 +12,7 @@ from js_tools import run_suite, ship_small_networks, stand_in_champion
 from pm_agents.network.botfile import BotFile
 from pm_app.web import bundle
 from pm_app.web.folder import write_folder
+from pm_app.web.publishing import published
 from pm_env import Replay
 from pm_env.registry import make_game
 from random_networks import network_with_every_part
@@ -22,7 +24,10 @@ pytestmark = pytest.mark.slow
 def site(tmp_path_factory):
     """A folder with the site in `games/`, as on a host that serves other things too."""
     folder = tmp_path_factory.mktemp("site")
-    write_folder(folder / "games", bundle.site([stand_in_champion(folder)]))
+    files = bundle.site([stand_in_champion(folder)])
+    for name in ("games", "other"):
+        write_folder(folder / name, files)
+    write_folder(folder / "published", published(files))
     write_bot(folder / "bot.safetensors", seed=7)
     write_bot(folder / "sprinter.safetensors", players=3, target=15)
     return folder
@@ -75,6 +80,31 @@ def test_a_dropped_bot_that_reads_hands_is_shown_the_moves(drive, tmp_path):
     views, moves = zip(*steps[played["before"] + 1 :: 2], strict=True)
     assert tuple(map(bot.act, views)) == moves
     assert tuple(bot.act(view | {"moves": None}) for view in views) != moves
+
+
+def test_one_press_acts_once_and_hidden_cards_stay_hidden(drive):
+    drive("page_presses")
+
+
+def test_tabs_and_sites_never_lose_or_mix_what_is_saved(drive):
+    drive("page_tabs")
+
+
+def test_choices_levels_stats_and_imported_bots(drive):
+    drive("page_setup")
+
+
+def test_a_site_works_offline_and_a_re_export_arrives_whole(drive, command, tmp_path):
+    for seed, name in enumerate(("alpha", "beta")):
+        bot = write_bot(tmp_path / f"{name}.safetensors", seed)
+        assert command("export", bot, "--format", "site", "--out", tmp_path / name)[0] == 0
+    shutil.copytree(tmp_path / "beta", tmp_path / "partial", ignore=shutil.ignore_patterns("bots"))
+    drive("page_hosting")
+
+
+def test_matches_storage_and_the_worker_in_firefox(node, firefox, site, tmp_path):
+    flag = "--experimental-websocket"
+    run_suite(node, "page_firefox", flag, FIREFOX=firefox, SITE=site, OUT=tmp_path)
 
 
 def test_keyboard_screen_reader_and_phone(drive):

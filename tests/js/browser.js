@@ -17,6 +17,7 @@ export function launch() {
   return chromium.launch({
     executablePath: process.env.CHROMIUM,
     args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
+    ignoreDefaultArgs: ["--disable-back-forward-cache"],
   });
 }
 
@@ -49,19 +50,35 @@ export async function visit(browser, url, settings = {}) {
   if (!hurried) await context.addInitScript(spacePresses);
   if (before) await context.addInitScript(before);
   const page = await context.newPage();
-  page.faults = [];
-  page.on("pageerror", (error) => page.faults.push(error.stack));
-  page.on("console", (it) => it.type() === "error" && page.faults.push(it.text()));
-  page.on("request", (request) => {
-    if (new URL(request.url()).origin !== new URL(url).origin) page.faults.push(request.url());
-  });
+  watchForFaults(page, url, (page.faults = []));
   await page.goto(url);
   return page;
 }
 
-export async function leave(page) {
+/** A second tab of the same browser, whose faults count as the first's. */
+export async function anotherTab(page, path = "") {
+  const [tab, { href }] = [await page.context().newPage(), new URL(path, page.url())];
+  watchForFaults(tab, href, page.faults);
+  await tab.goto(href);
+  return tab;
+}
+
+function watchForFaults(page, url, faults) {
+  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on("console", (it) => it.type() === "error" && faults.push(it.text()));
+  page.on("request", (request) => {
+    if (new URL(request.url()).origin !== new URL(url).origin) faults.push(request.url());
+  });
+}
+
+/** The browser logs each failed request, and some tests cause those. */
+export async function leave(page, { failedRequests = false } = {}) {
   await page.context().close();
-  assert.deepEqual(page.faults, []);
+  const expected = (fault) => failedRequests && fault.startsWith("Failed to load resource");
+  assert.deepEqual(
+    page.faults.filter((fault) => !expected(fault)),
+    [],
+  );
 }
 
 /** The page carries what is under a host-wide key over to its own site. */
@@ -81,11 +98,10 @@ export const stored = (page, name) =>
   }, name);
 
 /** Put something in the site's storage, behind the page's back. */
-export const store = (page, name, data) =>
+export const store = (page, name, data, site = new URL(".", page.url()).pathname) =>
   page.evaluate(
-    ([name, text]) =>
-      localStorage.setItem(`pm-env:${new URL(".", location.href).pathname}${name}`, text),
-    [name, JSON.stringify(data)],
+    ([key, text]) => localStorage.setItem(key, text),
+    [`pm-env:${site}${name}`, JSON.stringify(data)],
   );
 
 /** Fill in the first screen. `seats` are options' values, such as "person" or "easy champion". */
@@ -105,15 +121,16 @@ export async function setUp(page, { game, variant, seats, names = [], choices = 
 export const yourTurn = (page) => page.locator(".prompt.yours, .cover, .sheet").waitFor();
 
 /**
- * Press whatever the page offers next, until the score sheet shows, a computer is stuck or `presses` run out. It runs
+ * Press whatever the page offers next, until the score sheet shows, play cannot go on or `presses` run out. It runs
  * inside the page, because a round trip for each of a match's hundreds of presses is slow.
  */
 export function playOn(page, presses = Infinity) {
-  return page.evaluate(async (left) => {
-    for (;;) {
-      if (document.querySelector(".sheet, .stalled")) return;
+  return page.evaluate(async (most) => {
+    for (let made = 0; ; ) {
+      if (made > 20_000) throw new Error("pressing what is offered next does not end the game");
+      if (document.querySelector(".sheet, .stalled, .elsewhere")) return;
       if (document.querySelector(".prompt.yours, .cover")) {
-        if (left-- <= 0) return;
+        if (made++ >= most) return;
         document.querySelector("[data-next]").click();
       } else {
         await new Promise((resolve) => setTimeout(resolve, 5));
@@ -143,17 +160,29 @@ const TYPES = {
   ".svg": "image/svg+xml",
 };
 
-/** A plain static host on loopback. `requested` lists the paths that it was asked for. */
+/**
+ * A plain static host on loopback. `requested` lists the paths that it was asked for. Its `folder`
+ * can be changed, and `stale` gives another for any address, as a shared cache might.
+ */
 export async function host(folder, headers = {}) {
-  const requested = [];
   const server = createServer(async ({ url }, response) => {
     const path = url.replace(/\?.*/, "").replace(/\/$/, "/index.html");
-    const body = await readFile(join(folder, path)).catch(() => null);
+    const body = await readFile(join(site.stale[url] ?? site.folder, path)).catch(() => null);
     const type = TYPES[extname(path)] ?? "application/octet-stream";
-    requested.push(path);
+    site.requested.push(path);
     const status = body ? 200 : path === "/favicon.ico" ? 204 : 404;
-    response.writeHead(status, { ...headers, "Content-Type": type }).end(body);
+    response.writeHead(status, { ...(body && headers), "Content-Type": type }).end(body);
   });
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
-  return { url: `http://127.0.0.1:${server.address().port}/`, requested };
+  const listen = (port) => once(server.listen(port, "127.0.0.1").unref(), "listening");
+  await listen(0);
+  const { port } = server.address();
+  const site = {
+    url: `http://127.0.0.1:${port}/`,
+    requested: [],
+    folder,
+    stale: {},
+    start: () => listen(port),
+    stop: () => new Promise((resolve) => server.close(resolve).closeAllConnections()),
+  };
+  return site;
 }

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { control, leave, options, playOn, setUp, stored, yourTurn } from "./browser.js";
 import * as site from "./site.js";
 
-const { CHAMPION, GREEDY, OUT, PERSON, deal, numberIn, open, rowsOf, textOf, textsOf } = site;
+const { CHAMPION, GREEDY, OUT, PERSON, at, deal, numberIn, open, rowsOf, textOf, textsOf } = site;
 
 /** Save the replay and the totals on show, for Python to check against each other. */
 async function saveReplay(page, game, totals) {
@@ -14,14 +14,6 @@ async function saveReplay(page, game, totals) {
   ]);
   await download.saveAs(`${OUT}/${download.suggestedFilename()}`);
   writeFileSync(`${OUT}/${game}-totals.json`, JSON.stringify(totals));
-}
-
-/** Storage that holds a match at this position. */
-function at(game, rules, position, computers) {
-  const games = [{ position, moves: [] }];
-  const replay = { format: "pm-env replay", format_version: 1, game, players: 2, rules, games };
-  const match = { format: "pm-env match", format_version: 1, id: "x", sheets_seen: 0 };
-  return { "pm-env.match": JSON.stringify({ ...match, computers, replay }) };
 }
 
 const ONE_COMPUTER = [null, { bot: "champion", level: "champion" }];

@@ -17,12 +17,6 @@ const option = (page, value) => control(page, "seat-1").locator(`option[value="$
 const onOffer = (page, value) =>
   option(page, value).and(page.locator(":enabled")).waitFor({ state: "attached" });
 
-/** The browser logs each failed request, and these tests cause some. */
-function leaveAfterFailures(page) {
-  page.faults = page.faults.filter((fault) => !fault.startsWith("Failed to load resource"));
-  return leave(page);
-}
-
 /** Make the person's move, if it is their turn, without waiting for the answer. */
 async function passToPuppet(page) {
   while (await page.locator(".prompt.yours").count()) {
@@ -151,7 +145,7 @@ test("a bot that fails keeps its seat, and can be tried again or stood in for", 
   await yourTurn(page);
   assert.equal(await movesMade(page), before + 3);
   assert.deepEqual(await textsOf(page, ".level"), ["puppet:act"]);
-  await leaveAfterFailures(page);
+  await leave(page, { failedRequests: true });
 });
 
 test("a match outlasts its server, and waits for its own bot to come back", async (t) => {
@@ -186,7 +180,7 @@ test("a match outlasts its server, and waits for its own bot to come back", asyn
   await yourTurn(page);
   assert.equal(await movesMade(page), saved.replay.games[0].moves.length + 1);
   assert.deepEqual(bot.views()[1], bot.views()[0]);
-  await leaveAfterFailures(page);
+  await leave(page, { failedRequests: true });
 });
 
 test("a saved match that seats the served master plays on, and a new one gets the page's", async (t) => {

@@ -14,8 +14,16 @@ export const browser = await launch();
 after(() => browser.close());
 const siteUrl = `${(await host(SITE)).url}games/`;
 
-export const sampleText = (name) =>
-  readFileSync(new URL(`../samples/${name}`, import.meta.url), "utf8");
+export const sampleBytes = (name) => readFileSync(new URL(`../samples/${name}`, import.meta.url));
+export const sampleText = (name) => sampleBytes(name).toString();
+
+/** Storage that holds a match at this position. */
+export function at(game, rules, position, computers) {
+  const games = [{ position, moves: [] }];
+  const replay = { format: "pm-env replay", format_version: 1, game, players: 2, rules, games };
+  const match = { format: "pm-env match", format_version: 1, id: "x", sheets_seen: 0 };
+  return { "pm-env.match": JSON.stringify({ ...match, computers, replay }) };
+}
 
 /** The page once it has started, by default with instant computers. */
 export async function open({ url = siteUrl, ...settings } = {}) {

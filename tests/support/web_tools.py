@@ -45,6 +45,15 @@ def node():
 
 
 @pytest.fixture(scope="session")
+def firefox(node):
+    """The path of a stock Firefox."""
+    found = os.environ.get("FIREFOX") or shutil.which("firefox-esr") or shutil.which("firefox")
+    if found is None:
+        missing("Firefox on PATH (apt install firefox-esr), or its path in FIREFOX")
+    return found
+
+
+@pytest.fixture(scope="session")
 def chromium(node):
     """The path of a browser for Playwright to drive."""
     found = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)

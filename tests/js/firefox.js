@@ -1,0 +1,109 @@
+/** Driving a stock Firefox over WebDriver BiDi. Playwright needs a build of its own. */
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+
+const PATIENCE = 60_000;
+
+async function addressOf(browser) {
+  for await (const line of createInterface(browser.stderr)) {
+    const address = /ws:\/\/\S+/.exec(line)?.[0];
+    if (address) return address;
+  }
+  throw new Error("Firefox did not start");
+}
+
+/** `faults` collects the errors of every tab. */
+export async function launchFirefox() {
+  const profile = mkdtempSync(join(process.env.OUT, "firefox-"));
+  const flags = ["--headless", "--no-remote", "--profile", profile, "--remote-debugging-port=0"];
+  const browser = spawn(process.env.FIREFOX, flags, {
+    stdio: ["ignore", "ignore", "pipe"],
+    env: { ...process.env, HOME: profile },
+  });
+  const ended = once(browser, "exit");
+  process.once("exit", () => browser.kill());
+  const socket = new WebSocket(`${await addressOf(browser)}/session`);
+  browser.stderr.resume();
+  await once(socket, "open");
+
+  const [waiting, faults] = [[], []];
+  socket.onmessage = ({ data }) => {
+    const { id, type, result, message, params } = JSON.parse(data);
+    if (type === "success") waiting[id].resolve(result);
+    else if (type === "error") waiting[id].reject(new Error(message));
+    else if (params.level === "error") faults.push(params.text);
+  };
+  const send = (method, params = {}) =>
+    new Promise((resolve, reject) => {
+      socket.send(JSON.stringify({ id: waiting.push({ resolve, reject }) - 1, method, params }));
+    });
+  await send("session.new", { capabilities: {} });
+  await send("session.subscribe", { events: ["log.entryAdded"] });
+  return {
+    faults,
+    async open(url) {
+      const tab = new Tab(send, (await send("browsingContext.create", { type: "tab" })).context);
+      await tab.goto(url);
+      return tab;
+    },
+    close: () => (socket.close(), browser.kill(), ended),
+  };
+}
+
+class Tab {
+  constructor(send, context) {
+    this.ask = (method, params) => send(method, { context, ...params });
+    this.call = (params) => send("script.callFunction", { target: { context }, ...params });
+  }
+
+  goto = (url) => this.ask("browsingContext.navigate", { url, wait: "complete" });
+  reload = () => this.ask("browsingContext.reload", { wait: "complete" });
+  bringToFront = () => this.ask("browsingContext.activate");
+  close = () => this.ask("browsingContext.close");
+
+  /** As in Playwright, for arguments and results that JSON can hold. */
+  async evaluate(run, argument) {
+    const given = argument === Infinity ? argument : JSON.stringify(argument);
+    const { result, exceptionDetails } = await this.call({
+      functionDeclaration: `async () => JSON.stringify((await (${run})(${given})) ?? null)`,
+      awaitPromise: true,
+    });
+    if (exceptionDetails) throw new Error(exceptionDetails.text);
+    return JSON.parse(result.value);
+  }
+
+  /** The first truthy result. */
+  async until(run, argument) {
+    const signal = AbortSignal.timeout(PATIENCE);
+    for (; !signal.aborted; await sleep(20)) {
+      const result = await this.evaluate(run, argument);
+      if (result) return result;
+    }
+    throw new Error(`waited in vain for ${run}, given ${argument}`);
+  }
+
+  async textOf(selector) {
+    const [text] = await this.until((it) => {
+      const element = document.querySelector(it);
+      return element && [element.textContent];
+    }, selector);
+    return text;
+  }
+
+  /** Press a control, or choose a value in it. */
+  use(key, value) {
+    const use = ([key, value]) => {
+      const control = document.querySelector(`[data-key="${key}"], [id="${key}"]`);
+      if (!control) return false;
+      if (value === null) control.click();
+      else Object.assign(control, { value }).dispatchEvent(new Event("change"));
+      return true;
+    };
+    return this.until(use, [key, value]);
+  }
+}

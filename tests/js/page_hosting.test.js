@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { control, host, leave, playOn, stored, yourTurn } from "./browser.js";
+import { OUT, PERSON, deal, open, textOf } from "./site.js";
+
+const CACHED = { "Cache-Control": "max-age=3600" };
+
+const editionOf = (page) => page.locator("[data-edition]").getAttribute("data-edition");
+
+/** Wait until the service worker that answers for this page has stored its export. */
+async function storedOffline(page) {
+  const edition = await editionOf(page);
+  const ready = (it) => navigator.serviceWorker.controller?.scriptURL.endsWith(it);
+  await page.waitForFunction(ready, edition);
+}
+
+async function playAlpha(url, serviceWorkers) {
+  const page = await open({ url, serviceWorkers });
+  if (serviceWorkers === "allow") await storedOffline(page);
+  await deal(page, { names: ["Zoë"] });
+  await playOn(page, 2);
+  assert.equal(await textOf(page, ".level"), "alpha");
+  return page;
+}
+
+async function comeBackToBeta(page, url) {
+  const { id } = await stored(page, "match");
+  await page.goto("about:blank");
+  await page.goto(url, { waitUntil: "commit" });
+  await page.locator(".level", { hasText: "beta" }).waitFor();
+  await playOn(page, 4);
+  assert.equal((await stored(page, "match")).id, id);
+  await page.click("#open-setup");
+  assert.equal(await control(page, "name-0").inputValue(), "Zoë");
+  assert.equal(await control(page, "seat-1").inputValue(), "champion beta");
+  const loaded = await page.evaluate(() =>
+    performance.getEntriesByType("resource").map((it) => /edition-\w+/.exec(it.name)?.[0]),
+  );
+  assert.deepEqual([...new Set(loaded.filter(Boolean))], [await editionOf(page)]);
+}
+
+test("a site plays offline after one visit, and after a re-export behind a cache", async () => {
+  const server = await host(`${OUT}/alpha`, CACHED);
+  const page = await playAlpha(server.url, "allow");
+
+  // An upload that is half done must not displace what is stored.
+  server.folder = `${OUT}/partial`;
+  await page.evaluate(async () => {
+    const { installing } = await navigator.serviceWorker.register("offline.js?partial");
+    await new Promise((resolve) => (installing.onstatechange = resolve));
+  });
+  await server.stop();
+  await page.reload();
+  await playOn(page, 2);
+  assert.equal(await textOf(page, ".level"), "alpha");
+
+  // A shared cache still gives out the old page, at its plain address.
+  Object.assign(server, { folder: `${OUT}/beta`, stale: { "/": `${OUT}/alpha` } });
+  await server.start();
+  await comeBackToBeta(page, server.url);
+  await storedOffline(page);
+  await server.stop();
+  await page.context().setOffline(true);
+  await (await page.context().newCDPSession(page)).send("Network.clearBrowserCache");
+  await page.goto(server.url);
+  await yourTurn(page);
+  await page.click("#open-setup");
+  await deal(page, { seats: [PERSON, "master beta"], choices: ["length-1"] });
+  await playOn(page);
+  assert.match(await textOf(page, ".sheet h2"), /the match/);
+  await leave(page, { failedRequests: true });
+});
+
+test("with no service worker, a cached page still gives way to a re-export", async () => {
+  const server = await host(`${OUT}/alpha`, CACHED);
+  const page = await playAlpha(server.url, "block");
+  server.folder = `${OUT}/beta`;
+  await comeBackToBeta(page, server.url);
+
+  // The old page's own files have gone from the host, and from the browser's cache.
+  server.stale = { "/": `${OUT}/alpha` };
+  await (await page.context().newCDPSession(page)).send("Network.clearBrowserCache");
+  await comeBackToBeta(page, server.url);
+  await leave(page, { failedRequests: true });
+});

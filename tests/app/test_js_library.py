@@ -73,6 +73,15 @@ TOML = [
     "pack = { 1 = 20,\n2 = 20 }",
     "pack = { 1 = 20 }\npack.2 = 20",
     "pack = { 1 = 20 }\n[pack]\n2 = 20",
+    "sets = 4 # \x01",
+    "sets = 4e0_0",
+    'giving = "n\\U0000006Fn\\u0065"',
+    'giving = "n\\U00110000ne"',
+    'giving = "\\/none"',
+    'giving = """\nno\\\n  ne"""',
+    "giving = '''none'''",
+    'giving = """none""""',
+    '"""sets""" = 4',
 ]
 
 

@@ -1,4 +1,4 @@
-/** The part of TOML that a rules file can use: all but dates, long strings and lists of tables. */
+/** The part of TOML that a rules file can use: all but dates and lists of tables. */
 
 import { InputError, brief, check } from "./errors.js";
 import { FILES } from "./exported.js";
@@ -14,8 +14,13 @@ const SPACE = /[ \t]*(?:#[^\n]*)?/y;
 // TOML takes -3 as a bare key. Here +5 is one too.
 const BARE_KEY = /\+\d+|[\w-]+/y;
 const STRING = /"(?:[^"\\\n]|\\.)*"|'[^'\n]*'/y;
+const LONG_STRING = /"""(?:[^\\]|\\[^])*?"{3,5}|'''[^]*?'{3,5}/y;
+const ESCAPE = /\\(?:u[\da-fA-F]{4}|U[\da-fA-F]{8}|[ \t]*\n[ \t\n]*|.)/g;
+/** @type {Record<string, string>} */
+const ESCAPED = { b: "\b", t: "\t", n: "\n", f: "\f", r: "\r", '"': '"', "\\": "\\" };
+const CONTROL = /[^\t\n -~\x80-\uffff]/;
 const WORD = /[\w.+-]+/y;
-const DECIMAL = /^[+-]?(?:0|[1-9](?:_?\d)*)(?:\.\d(?:_?\d)*)?(?:[eE][+-]?\d+)?$/;
+const DECIMAL = /^[+-]?(?:0|[1-9](?:_?\d)*)(?:\.\d(?:_?\d)*)?(?:[eE][+-]?\d(?:_?\d)*)?$/;
 const PREFIXED = /^0(?:x[\da-fA-F](?:_?[\da-fA-F])*|o[0-7](?:_?[0-7])*|b[01](?:_?[01])*)$/;
 
 class Parser {
@@ -62,12 +67,25 @@ class Parser {
   /** @returns {string | null} */
   string() {
     const quoted = this.take(STRING);
-    if (!quoted.startsWith('"')) return quoted ? quoted.slice(1, -1) : null;
-    try {
-      return JSON.parse(quoted.replaceAll("\t", "\\t"));
-    } catch {
+    return quoted ? this.unescaped(quoted.slice(1, -1), quoted[0]) : null;
+  }
+
+  /** @returns {string | null} */
+  longString() {
+    const quoted = this.take(LONG_STRING);
+    return quoted ? this.unescaped(quoted.slice(3, -3).replace(/^\n/, ""), quoted[0]) : null;
+  }
+
+  /** @param {string} text @param {string} quote only double ones allow escapes */
+  unescaped(text, quote) {
+    if (quote === "'") return text;
+    return text.replace(ESCAPE, (escape) => {
+      if (escape.includes("\n")) return "";
+      const code = parseInt(escape.slice(2), 16);
+      if (code < 0xd800 || (code > 0xdfff && code <= 0x10ffff)) return String.fromCodePoint(code);
+      if (escape[1] in ESCAPED) return ESCAPED[escape[1]];
       throw this.error("a bad escape");
-    }
+    });
   }
 
   dottedKey() {
@@ -137,7 +155,7 @@ class Parser {
     check(depth <= MAX_DEPTH, "", TOO_DEEP);
     if (this.take("[")) return this.list(depth);
     if (this.take("{")) return this.inlineTable(depth);
-    const string = this.string();
+    const string = this.longString() ?? this.string();
     if (string !== null) return string;
     const word = this.take(WORD);
     if (word === "true" || word === "false") return word === "true";
@@ -146,6 +164,9 @@ class Parser {
   }
 
   document() {
+    this.at = this.text.search(CONTROL);
+    if (this.at >= 0) throw this.error("a control character");
+    this.at = 0;
     const root = Object.create(null);
     let [table, depth] = [root, 0];
     for (this.skipBlankLines(); this.at < this.text.length; this.skipBlankLines()) {

@@ -33,12 +33,11 @@ export function lengthText(game, people, redraw) {
   const [short, usual, long] = [length.short, length.usual, length.long].map((moves) =>
     roughly((games * moves * seconds) / game.players / 60),
   );
-  const whole = games > 1 ? "A match" : "A game";
   const sameUnit = short.endsWith("minutes") === long.endsWith("minutes");
   const spread = `${sameUnit ? parseFloat(short) : short} to ${long}`;
   const cutOff = Math.round(10 * length.cutOff);
   return {
-    usual: `${whole} usually takes about ${usual}.`,
+    usual: `${games > 1 ? "a match" : "a game"} usually takes about ${usual}.`,
     spread: short === long ? "" : `Most take from ${spread}.`,
     cutOff:
       cutOff === 0 ? "" : `In ${cutOff} of 10 games, the moves run out before anyone’s cards do.`,

@@ -85,7 +85,12 @@ export class Inventor {
       h("div.preview", { "aria-hidden": true }, form.preview(game)),
       h("h3", {}, "How long does it take?"),
       length
-        ? h("p.duration", {}, h("b", {}, length.usual), ` ${length.spread} ${length.cutOff}`)
+        ? h(
+            "p.duration",
+            {},
+            h("b", {}, `With ${game.players} people, ${length.usual}`),
+            ` ${length.spread} ${length.cutOff}`,
+          )
         : trying.cloneNode(true),
       h("h3", {}, "Do choices matter?"),
       choices ? h("p.skill", {}, h("b", {}, choices.verdict), ` ${choices.evidence}`) : trying,

@@ -5,6 +5,7 @@ import { plainKeys } from "../../lib/schema.js";
 import { readToml } from "../../lib/toml.js";
 import { button, h } from "../dom.js";
 import { givingCondition } from "../stacks/giving.js";
+import { capitalised } from "../words.js";
 import { lengthText } from "./findings.js";
 import { formOf } from "./forms.js";
 import { Inventor } from "./inventor.js";
@@ -21,6 +22,8 @@ export function versionNotes(app, game, title, redraw) {
   const length = lengthText(game, people, redraw);
   /** @param {string | null} kept */
   const invent = (kept) => () => app.switchTo(new Inventor(app, game, kept));
+  const timed = app.plan.terms.minutes ? "Without the clock, " : "";
+  const duration = length ? capitalised(timed + length.usual) : "Timing some games…";
   const isKept = title !== null && app.versionTitles().includes(title);
   return h(
     "div.version-notes",
@@ -30,7 +33,7 @@ export function versionNotes(app, game, title, redraw) {
       {},
       title !== null && `Your own version. ${formOf(game).summary(game.rules)}`,
     ),
-    h("p.note.duration", { "aria-busy": !length }, length?.usual ?? "Timing some games…"),
+    h("p.note.duration", { "aria-busy": !length }, duration),
     h(
       "div.row",
       {},

@@ -21,7 +21,7 @@ const labels = {
   highest: "Highest card",
   sets: "Sets of cards",
   step: "Stacks go up by",
-  max_moves: "Most moves in a game",
+  max_moves: "Most moves",
   giving: "A card can be given on",
   total: "The two add up to",
 };

@@ -19,7 +19,7 @@ export const minutesFor = ({ preset, players }) =>
 export const lightsControl = () =>
   checkbox(
     "lights",
-    [h("b", {}, "Lights"), " show beginners where the card can go."],
+    [h("b", {}, "Lights"), " show a beginner where cards go."],
     settings.light_places,
     (on) => changeSettings({ light_places: on }),
   );

@@ -8,7 +8,7 @@ import { dragging } from "./drag.js";
 import { movingTile, topCards } from "./faces.js";
 import { cardAsked, isTurned, memoryOf } from "./memory.js";
 import { nameTag } from "./names.js";
-import { isGuided, pile } from "./places.js";
+import { isGuided, named, pile } from "./places.js";
 
 /** @import { Card } from "../../lib/stacks/engine.js" */
 /** @import { Scene } from "./memory.js" */
@@ -27,11 +27,14 @@ function heldCard(scene) {
     type: "button",
     "data-key": `held-${scene.moves.length}`,
     "data-next": !isGuided(scene),
-    "aria-label": `Your card is ${card.value}`,
     "aria-disabled": false,
     onclick: () => turn.choose(0),
   };
-  return h("button.lifted", { ...looks, ...control, ...dragging }, face);
+  return h(
+    "button.lifted",
+    { ...looks, ...control, ...dragging },
+    named(`Your card is ${card.value}`, face),
+  );
 }
 
 /** The backs that fly in after a WRONG, or as a face-up stack is turned over. @param {Scene} scene @param {number} seat */

@@ -1,7 +1,7 @@
 /** The places that a card can be put on, and how each answers a press. */
 
 import { fitsCentre } from "../../lib/stacks/engine.js";
-import { h } from "../dom.js";
+import { h, unseen } from "../dom.js";
 import { settings } from "../settings.js";
 import { cardAsked, isTurned, memoryOf, wantedAt } from "./memory.js";
 import { whyNotOnStack, whyWrong } from "./reasons.js";
@@ -39,6 +39,12 @@ function press(scene, place) {
 /** Whether the right places are shown, which also moves the focus to one. @param {Scene} scene */
 export const isGuided = (scene) => isTurned(scene) && (settings.light_places || !!scene.hinted);
 
+/** A button's cards, which a screen reader hears as its label. @param {string} label @param {Child} cards */
+export const named = (label, cards) => [
+  unseen(label),
+  h("span.cards", { "aria-hidden": true }, cards),
+];
+
 /**
  * A stack of cards. It is a button while a person may put a card on it.
  * @param {Scene} scene @param {Place | null} place
@@ -53,10 +59,9 @@ export function pile(scene, place, attributes, cards) {
     type: "button",
     "data-key": `to-${place.key}`,
     "data-next": right && wanted,
-    "aria-label": place.label,
     "aria-disabled": !isTurned(scene) || (guided && !right && !scene.game.rules.mistakes),
     class: { ...attributes.class, place: true, lit: right && wanted },
     onclick: () => press(scene, place),
   };
-  return h("button.pile", { ...attributes, ...control }, cards);
+  return h("button.pile", { ...attributes, ...control }, named(place.label, cards));
 }

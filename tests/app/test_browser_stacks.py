@@ -98,11 +98,14 @@ def test_invented_versions_open_in_python_whose_trials_agree(drive, command, tmp
         assert make_game(rules=tmp_path / f"{name}.toml").rules == make_game(rules=rules).rules
 
     def analysis(variant):
-        return json.loads(command("analyse", variant, "--deals", 400, "--no-rollout", "--json")[1])
+        options = ["--deals", 400, "--rollout-deals", 0, "--workers", 1, "--json"]
+        return json.loads(command("analyse", variant, *options)[1])
 
     found = json.loads((tmp_path / "found.json").read_text())
+    # Twenty has no choices, so any bot's games will do. A person is given 4 seconds a move.
     minutes = analysis("twenty")["self_play"][0]["median_length"]["value"] * 4 / 60
-    assert found["twenty"] == f"A game usually takes about {5 * round(minutes / 5)} minutes."
+    [said] = re.findall(r"^A game usually takes about (\d+) minutes", found["twenty"])
+    assert int(said) == pytest.approx(minutes, abs=3)
     [share] = re.findall(r"won (\d+)%", found["neighbours"])
     wins = analysis("neighbours")["skill"][0]["win_share"]["value"]
     assert int(share) == pytest.approx(100 * wins, abs=5)

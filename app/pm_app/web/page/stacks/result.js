@@ -12,6 +12,9 @@ const CONFETTI = 42;
 /** Losing by no more cards than this is close. */
 const CLOSE = 3;
 
+/** @param {string[]} names */
+const briefly = (names) => (names.length > 2 ? `${names.length} players` : allOf(names));
+
 /** How it went for the people at the table. @param {Scene} scene */
 export function outcome({ state, people = [] }) {
   if (people.length === 0) return "watched";
@@ -21,7 +24,7 @@ export function outcome({ state, people = [] }) {
 /** Why the game ended. @param {Scene} scene */
 export function ending({ state, names, stopped, clock }) {
   const out = names.filter((_, seat) => cardsHeld(state, seat) === 0);
-  if (out.length > 0) return `${allOf(out)} ran out of cards.`;
+  if (out.length > 0) return `${briefly(out)} ran out of cards.`;
   const early = stopped && clock?.left !== 0;
   return `${early ? "The game was stopped" : "Time is up"}: the fewest cards win.`;
 }
@@ -33,7 +36,7 @@ function headline({ state, names, people = [] }) {
   const called = winners.map((seat) => (seat === alone ? "You" : names[seat]));
   if (winners.length === 1) return winners[0] === alone ? "You win!" : `${called[0]} wins!`;
   const youFirst = [...called.filter((it) => it === "You"), ...called.filter((it) => it !== "You")];
-  return `${allOf(youFirst)} share the win!`;
+  return `${briefly(youFirst)} share the win!`;
 }
 
 /** @param {Scene} scene */

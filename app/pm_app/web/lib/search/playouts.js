@@ -8,6 +8,8 @@ import { utility } from "./utility.js";
 /** @import { Game, State } from "../game.js" */
 /** @import { Network } from "../network.js" */
 
+/** What a playout needs of a network. @typedef {Pick<Network, "game" | "score" | "judge" | "hasCritic" | "winWeight">} Guide */
+
 // A forced move costs less than a look at the clock.
 const FORCED_MOVES_PER_LOOK = 64;
 
@@ -22,7 +24,7 @@ export class Playouts {
   #solver;
   #legal;
 
-  /** @param {Game} game @param {Network} network @param {State} root @param {() => boolean} isLate */
+  /** @param {Game} game @param {Guide} network @param {State} root @param {() => boolean} isLate */
   constructor(game, network, root, isLate) {
     this.state = game.kind.copy(root);
     this.points = repeat(0, game.players);

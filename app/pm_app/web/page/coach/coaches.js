@@ -1,9 +1,23 @@
-/** The games that have a coach. */
+/** The games that have a coach, and all that the other screens know of one. */
+
+import { TableCoach } from "./at_table.js";
+import { eraseErrorRates } from "./error_rates.js";
+import { Guide } from "./guide.js";
+import { progressSection } from "./progress.js";
 
 /** @import { Game } from "../../lib/game.js" */
+/** @import { App } from "../app.js" */
 
-/** @type {Record<string, any>} */
-export const COACHES = {};
+const plusMinusCoach = {
+  atTable: (/** @type {ConstructorParameters<typeof TableCoach>[0]} */ table) =>
+    new TableCoach(table),
+  startGuide: (/** @type {App} */ app) => app.switchTo(new Guide(app)),
+  statsSection: progressSection,
+  eraseStats: eraseErrorRates,
+};
 
-/** @param {Game} game */
+/** @type {Record<string, typeof plusMinusCoach>} */
+export const COACHES = { plus_minus: plusMinusCoach };
+
+/** @param {Game} game @returns {typeof plusMinusCoach | null} */
 export const coachOf = (game) => COACHES[game.kind.name] ?? null;

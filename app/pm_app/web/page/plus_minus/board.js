@@ -6,7 +6,7 @@ import { h, unseen } from "../dom.js";
 import { allOf, counted, figure } from "../words.js";
 
 /** @import { Move, State } from "../../lib/plus_minus/engine.js" */
-/** @typedef {import("../skins.js").Scene<State, Move>} Scene */
+/** @typedef {import("../skins.js").Scene<State, Move> & {heading?: [string, string]}} Scene */
 
 const WIDEST_ROW = 24;
 const NARROW_ROW = 12;
@@ -16,6 +16,12 @@ export function offeredMoves({ game, state, chosen, intended }) {
   if (intended) return [intended];
   const moves = /** @type {Move[]} */ (chosen === null ? [] : game.legalMoves(state));
   return moves.filter((move) => move.card === chosen);
+}
+
+/** The hint to mark: the one selected, or else the best that fits the card picked up. @param {Scene} scene @returns {Move | undefined} */
+export function pointedMove({ hints, chosen, turn }) {
+  const moves = hints && turn ? [hints.selected ?? [], hints.moves].flat() : [];
+  return moves.find(({ card }) => chosen === null || card === chosen);
 }
 
 /** Where a seat's pieces are, in words. @param {Scene} scene @param {number} seat */
@@ -34,10 +40,11 @@ export function describeBoard({ game, state }, seat) {
 export const isDealer = ({ game, state }, seat) => game.clockwise(seat, 1) === state.leader;
 
 /** @param {Scene} scene @param {number} seat */
-function track(scene, seat) {
+export function track(scene, seat) {
   const { game, state, moves, turn } = scene;
   const { target } = game.rules;
   const offered = seat === state.toMove ? offeredMoves(scene) : [];
+  const pointed = seat === state.toMove ? pointedMove(scene) : undefined;
   const lastIndex = moves.length - 1 - game.clockwise(state.toMove, -1 - seat);
   const last = moves[lastIndex];
   const playing = (/** @type {Move | undefined} */ move) => move && turn && (() => turn.play(move));
@@ -53,7 +60,11 @@ function track(scene, seat) {
       return h(
         "span.token",
         {
-          class: { legal: onTop && move, doomed: onTop && move?.to === START },
+          class: {
+            legal: onTop && move,
+            doomed: onTop && move?.to === START,
+            pointed: onTop && pointed?.from === square,
+          },
           "data-motion": arrived && `piece-${lastIndex}`,
           "data-from": arrived && `square-${seat}-${last.from}`,
         },
@@ -75,6 +86,7 @@ function track(scene, seat) {
         home: square === target,
         fifth: square % 5 === 0,
         landing,
+        pointed: pointed?.to === square,
         trail: square >= low && square <= high && square > START && square < target,
         live: turn && (leaving || (landing && square !== START)),
       },
@@ -102,7 +114,12 @@ function lane(scene, seat) {
   const { game, state, names, levels, ended } = scene;
   return h(
     `li.lane.seat-${seat}`,
-    { class: { moving: seat === state.toMove && !ended } },
+    {
+      class: {
+        moving: seat === state.toMove && !ended,
+        following: seat === game.clockwise(state.toMove, 1),
+      },
+    },
     h(
       "div.nameplate",
       {},
@@ -114,7 +131,7 @@ function lane(scene, seat) {
         {},
         h("span.held", {}, counted(state.cardsLeft[seat], "card")),
         h("span", {}, " Points ", h("b", {}, figure(score(game, state, seat)))),
-        h("span", {}, " Total ", h("b", {}, figure(state.totals[seat]))),
+        h("span.total", {}, " Total ", h("b", {}, figure(state.totals[seat]))),
       ),
     ),
     unseen(`Pieces: ${describeBoard(scene, seat)}.`),

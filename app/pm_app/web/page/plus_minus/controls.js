@@ -1,41 +1,20 @@
 /** Making a Plus & Minus move: choose a card, see the sum, choose a piece. */
 
 import { range } from "../../lib/lists.js";
-import { START, topValue } from "../../lib/plus_minus/engine.js";
+import { topValue } from "../../lib/plus_minus/engine.js";
 import { button, h, unseen } from "../dom.js";
 import { figure, signed } from "../words.js";
-import { offeredMoves } from "./board.js";
+import { offeredMoves, pointedMove } from "./board.js";
+import { outcome, sumText } from "./wording.js";
 
-/** @import { Game } from "../../lib/game.js" */
-/** @import { Move, State } from "../../lib/plus_minus/engine.js" */
 /** @import { Scene } from "./board.js" */
 
-const NARROW_HAND = 6;
+const [NARROW_HAND, WIDE_HAND] = [6, 11];
 
 /** @param {number} card @param {Record<string, any>} [attributes] @param {string} [tag] */
 export function cardFace(card, attributes = {}, tag = "span") {
   const look = card < 0 ? "minus" : "plus";
   return h(`${tag}.card.${look}`, attributes, h("span", {}, signed(card)));
-}
-
-/** What a move does: "7 to 12", and what is special about that. @param {Game} game @param {State} state @param {Move} move */
-export function outcome({ rules }, state, { card, from, to }) {
-  if (from === null) return { path: "nothing moves", kind: "idle", remark: "" };
-  const path = `${from || "start"} to ${to === rules.target ? "home" : to || "start"}`;
-  if (to === rules.target) return { path, kind: "home", remark: "Home!" };
-  if (to !== START) return { path, kind: "plain", remark: "" };
-  const reached = from + card + topValue(state);
-  const remark =
-    reached > rules.target
-      ? `Bust: ${reached} is past ${rules.target}`
-      : `Falls off, at ${figure(reached)}`;
-  return { path, kind: "bust", remark };
-}
-
-/** The sum in words. @param {State} state @param {number} card */
-export function sumText(state, card) {
-  const onto = state.played.length > 0 ? ` on ${signed(topValue(state))}` : "";
-  return `${signed(card)}${onto} makes ${figure(card + topValue(state))}`;
 }
 
 /** @param {Scene} scene */
@@ -72,39 +51,46 @@ function sum({ state, chosen, intended }) {
 /** @param {Scene} scene */
 function pieceChoices(scene) {
   const { game, state, turn } = scene;
-  const choices = offeredMoves(scene).map((move, index) => {
+  const [offered, pointed] = [offeredMoves(scene), pointedMove(scene)];
+  const advised = offered.find(({ from }) => from === pointed?.from);
+  const choices = offered.map((move) => {
     const { path, kind, remark } = outcome(game, state, move);
     const label = [
       h("b", {}, move.from === null ? "Play it" : path),
       (remark || move.from === null) && h("small", {}, ` ${remark || "Nothing moves"}`),
     ];
-    const look = { choice: true, [kind]: true };
+    const look = { choice: true, [kind]: true, pointed: move === advised };
     if (!turn) return h("span.button", { class: look }, h("b", {}, path), remark && label[1]);
     return button(`piece-${move.from}`, label, () => turn.play(move), {
       class: look,
-      "data-next": index === 0,
+      "data-next": move === (advised ?? offered[0]),
     });
   });
   const group = { role: "group", "aria-label": "Which piece", "data-arrows": true };
   return h("div.piece-choices", group, choices);
 }
 
-/** The cards in each row on a phone, with the rows alike. @param {number} cards */
-const across = (cards) => Math.ceil(cards / Math.ceil(cards / NARROW_HAND)) || 1;
+/** The cards in each row where there is room for more rows and for fewer, with the rows alike. @param {number} cards */
+function rows(cards) {
+  const across = (/** @type {number} */ most) => Math.ceil(cards / Math.ceil(cards / most)) || 1;
+  return { "--few": across(NARROW_HAND), "--many": across(WIDE_HAND) };
+}
 
 /** @param {Scene} scene */
-function hand({ game, state, names, viewer, chosen, intended, turn }) {
+function hand(scene) {
+  const { game, state, names, viewer, chosen, intended, turn } = scene;
   if (viewer === null) {
     const backs = range(state.cardsLeft[state.toMove]).map(() => h("span.card.back"));
     return h(
       "div.hand",
-      { role: "img", "aria-label": "The hands are covered", "--across": across(backs.length) },
+      { role: "img", "aria-label": "The hands are covered", ...rows(backs.length) },
       backs,
     );
   }
   const cards = state.hands[viewer];
   const playable = new Set(turn ? game.legalMoves(state).map((move) => move.card) : []);
   const lifted = viewer === state.toMove ? (intended?.card ?? chosen) : null;
+  const pointed = cards.lastIndexOf(pointedMove(scene)?.card ?? NaN);
   const first = cards.findIndex((card) => playable.has(card));
   const faces = cards.map((card, index) => {
     const isLifted = index === cards.lastIndexOf(Number(lifted)) && lifted !== null;
@@ -114,7 +100,7 @@ function hand({ game, state, names, viewer, chosen, intended, turn }) {
     };
     const attributes = {
       type: "button",
-      class: { chosen: isLifted },
+      class: { chosen: isLifted, pointed: index === pointed },
       "data-key": `card-${index}`,
       "data-motion": `hand-${card}`,
       "data-next": chosen === null && !intended && index === Math.max(first, 0),
@@ -125,7 +111,7 @@ function hand({ game, state, names, viewer, chosen, intended, turn }) {
     return cardFace(card, attributes, "button");
   });
   const group = { role: "group", "aria-label": `${names[viewer]}’s cards`, "data-arrows": true };
-  return h("div.hand", { ...group, "--across": across(cards.length) }, faces);
+  return h("div.hand", { ...group, ...rows(cards.length) }, faces);
 }
 
 /** @param {Scene} scene */

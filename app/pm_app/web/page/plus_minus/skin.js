@@ -5,7 +5,9 @@ import { kinds, wholePack } from "../../lib/plus_minus/rules.js";
 import { h, radios } from "../dom.js";
 import { counted, figure, signed } from "../words.js";
 import { board, describeBoard, isDealer, offeredMoves } from "./board.js";
-import { cardFace, controls, outcome, sumText } from "./controls.js";
+import { cardFace, controls } from "./controls.js";
+import { workedExample } from "./example.js";
+import { moveText, outcome, sumText } from "./wording.js";
 
 /** @import { Move, State } from "../../lib/plus_minus/engine.js" */
 /** @import { Game } from "../../lib/plus_minus/rules.js" */
@@ -14,7 +16,8 @@ import { cardFace, controls, outcome, sumText } from "./controls.js";
 const SOUNDS = { idle: "idle", plain: "move", home: "good", bust: "bad" };
 
 /** @param {Game} game */
-function rulesText({ rules }) {
+function rulesText(game) {
+  const { rules } = game;
   const { target, hand_size: handSize } = rules;
   /** @param {string} tag @param {string[]} items */
   const list = (tag, ...items) =>
@@ -51,6 +54,7 @@ function rulesText({ rules }) {
         "matter.",
       "A piece at start cannot take a minus sum or a bust, and a sum of zero moves nothing.",
     ),
+    workedExample(game),
     h("h3", {}, "Scoring"),
     h(
       "p",
@@ -101,7 +105,8 @@ export const plusMinusSkin = {
     );
   },
 
-  heading(scene) {
+  heading(/** @type {import("./board.js").Scene} */ scene) {
+    if (scene.heading) return scene.heading;
     const games = Math.max(scene.game.rules.games, scene.state.gamesLeft + 1);
     const dealer = scene.names.find((_, seat) => isDealer(scene, seat));
     return [`Game ${games - scene.state.gamesLeft} of ${games}`, `Dealt by ${dealer}`];
@@ -134,5 +139,5 @@ export const plusMinusSkin = {
     return { text: remark.startsWith("Bust") ? `${text} Bust!` : text, sound: SOUNDS[kind] };
   },
 
-  advice: (game, state, move) => `${signed(move.card)}, ${outcome(game, state, move).path}`,
+  advice: moveText,
 };

@@ -1,0 +1,101 @@
+/** One reviewed move on the board, beside the better one if there was one. */
+
+import { readTurn } from "../../lib/registry.js";
+import { h } from "../dom.js";
+import { board } from "../plus_minus/board.js";
+import { cardFace } from "../plus_minus/controls.js";
+import { moveText, outcome, sumText } from "../plus_minus/wording.js";
+import { counted } from "../words.js";
+import { reasonsFor, roughly } from "./reasons.js";
+
+/** @import { Game } from "../../lib/game.js" */
+/** @import { Move, State } from "../../lib/plus_minus/engine.js" */
+/** @import { Verdict } from "./judge.js" */
+/** @import { Turn } from "./turns.js" */
+
+/** A loss counts once it is this share of the game's usual spread of scores, and clear of the noise. */
+const [LEAST_LOSS, STANDARD_ERRORS] = [0.04, 2];
+
+/** @param {Game} game @param {Verdict} verdict */
+export const isCostly = (game, { lost, error }) =>
+  lost >= Math.max(0.5, LEAST_LOSS * game.kind.scoreSpread(game)) && lost > STANDARD_ERRORS * error;
+
+/** @param {Verdict} verdict */
+export const lossText = ({ lost }) => counted(Math.round(lost), "point");
+
+/** @param {Game} game @param {State} state @param {Turn} turn @param {Verdict | undefined} verdict */
+function judgement(game, state, { forced, move }, verdict) {
+  if (forced) return "It was your only move.";
+  if (!verdict) return "The coach is thinking…";
+  if (isCostly(game, verdict)) return `It cost about ${lossText(verdict)}.`;
+  const { best } = verdict;
+  if (best.card === move.card && best.from === move.from) return "The coach would play the same.";
+  return `In points, it is not clearly worse than the coach’s ${moveText(game, state, best)}.`;
+}
+
+/** Everything here is drawn from the turn's view. @param {Turn} turn @param {Verdict | undefined} verdict @param {string[]} names */
+export function comparison(turn, verdict, names) {
+  const { game, state: seen } = readTurn(turn.view);
+  const state = /** @type {State} */ (seen);
+  const hand = state.hands[state.toMove];
+  const still = {
+    game,
+    state,
+    moves: [],
+    names,
+    levels: [],
+    ended: false,
+    viewer: state.toMove,
+    chosen: null,
+    turn: null,
+  };
+
+  /** @param {string} look @param {string} title @param {Move} move @param {string} remark @param {number} [chance] */
+  const side = (look, title, move, remark, chance) =>
+    h(
+      `section.paper.option.${look}`,
+      { "aria-label": title },
+      h(
+        "h3",
+        {},
+        h("span", {}, title),
+        ` ${sumText(state, move.card)}, ${outcome(game, state, move).path}`,
+      ),
+      h(
+        "p.remark",
+        {},
+        h("b", {}, remark),
+        chance !== undefined && ` Chance of winning: ${roughly(chance)}.`,
+      ),
+      h("div.board", {}, board({ ...still, intended: move })),
+      h(
+        "div.hand",
+        {},
+        hand.map((card, at) =>
+          cardFace(card, { class: { chosen: at === hand.lastIndexOf(move.card) } }),
+        ),
+      ),
+      h("p.why", {}, reasonsFor(turn.view, move, names, verdict?.guesses).join(" ")),
+    );
+
+  const costly = verdict !== undefined && isCostly(game, verdict);
+  return h(
+    "div.comparison",
+    { "--players": game.players },
+    side(
+      costly ? "costly" : "fine",
+      "You played",
+      turn.move,
+      judgement(game, state, turn, verdict),
+      verdict?.chance,
+    ),
+    costly &&
+      side(
+        "better",
+        "Better",
+        verdict.best,
+        `About ${lossText(verdict)} more.`,
+        verdict.bestChance,
+      ),
+  );
+}

@@ -51,6 +51,8 @@ async function review(page) {
   await page.locator(".costliest.complete").waitFor();
 }
 
+const markupOf = (locator) => locator.evaluate((it) => new XMLSerializer().serializeToString(it));
+
 const judged = (page) =>
   page.waitForFunction(() => Object.values(localStorage).some((it) => it.includes('"decisions"')));
 
@@ -160,7 +162,7 @@ test("the review of a move is the same whatever the hidden cards were", async ()
     for (const place of [0, 1, 2]) {
       const column = control(page, `turn-${place}`);
       await column.click();
-      turns.push([await column.innerHTML(), await page.locator(".comparison").innerHTML()]);
+      turns.push(await Promise.all([column, page.locator(".comparison")].map(markupOf)));
     }
     seen.push(turns);
     await leave(page);

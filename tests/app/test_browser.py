@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -24,7 +25,7 @@ pytestmark = pytest.mark.slow
 def site(tmp_path_factory):
     """A folder with the site in `games/`, as on a host that serves other things too."""
     folder = tmp_path_factory.mktemp("site")
-    files = bundle.site([stand_in_champion(folder)])
+    files = bundle.site([replace(stand_in_champion(folder), budget=50)])
     for name in ("games", "other"):
         write_folder(folder / name, files)
     write_folder(folder / "published", published(files))
@@ -90,13 +91,17 @@ def test_tabs_and_sites_never_lose_or_mix_what_is_saved(drive):
     drive("page_tabs")
 
 
+def test_what_must_be_acted_on_is_in_view_at_every_size(drive):
+    drive("page_fit")
+
+
 def test_choices_levels_stats_and_imported_bots(drive):
     drive("page_setup")
 
 
 def test_a_site_works_offline_and_a_re_export_arrives_whole(drive, command, tmp_path):
-    for seed, name in enumerate(("alpha", "beta")):
-        bot = write_bot(tmp_path / f"{name}.safetensors", seed)
+    for seed, (name, search) in enumerate({"alpha": "", "beta": "master@50:"}.items()):
+        bot = f"{search}{write_bot(tmp_path / f'{name}.safetensors', seed)}"
         assert command("export", bot, "--format", "site", "--out", tmp_path / name)[0] == 0
     shutil.copytree(tmp_path / "beta", tmp_path / "partial", ignore=shutil.ignore_patterns("bots"))
     drive("page_hosting")

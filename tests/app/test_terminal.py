@@ -171,3 +171,11 @@ def test_review_does_not_mistake_noise_for_a_loss():
 def test_bad_input_gets_one_line_and_a_failing_status(command, arguments, message):
     status, out, err = command(*arguments)
     assert (status, out, err.count("\n")) == (2, "", 1) and message in err
+
+
+def test_a_replay_that_starts_in_mid_match_keeps_its_game_numbers(command):
+    replay = json.loads((SAMPLES / "replay-plus_minus-v1.json").read_text())
+    Path("rest.json").write_text(json.dumps(replay | {"games": replay["games"][1:]}))
+    status, out, _ = command("replay", "rest.json")
+    numbers = re.findall(r"(?m)^Game (\d+) +-?\d", out)
+    assert status == 0 and numbers[0] == "2"

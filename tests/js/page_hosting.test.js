@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { control, host, leave, playOn, stored, yourTurn } from "./browser.js";
-import { OUT, PERSON, deal, open, textOf } from "./site.js";
+import { OUT, deal, open, textOf } from "./site.js";
 
 const CACHED = { "Cache-Control": "max-age=3600" };
 
@@ -32,7 +32,7 @@ async function comeBackToBeta(page, url) {
   assert.equal((await stored(page, "match")).id, id);
   await page.click("#open-setup");
   assert.equal(await control(page, "name-0").inputValue(), "Zoë");
-  assert.equal(await control(page, "seat-1").inputValue(), "champion beta");
+  assert.equal(await control(page, "seat-1").inputValue(), "master beta");
   const loaded = await page.evaluate(() =>
     performance.getEntriesByType("resource").map((it) => /edition-\w+/.exec(it.name)?.[0]),
   );
@@ -65,7 +65,7 @@ test("a site plays offline after one visit, and after a re-export behind a cache
   await page.goto(server.url);
   await yourTurn(page);
   await page.click("#open-setup");
-  await deal(page, { seats: [PERSON, "master beta"], choices: ["length-1"] });
+  await deal(page, { choices: ["length-1"] });
   await playOn(page);
   assert.match(await textOf(page, ".sheet h2"), /the match/);
   await leave(page, { failedRequests: true });

@@ -36,9 +36,11 @@ def open_screen() -> Console:
     )
 
 
-def score_sheet(names: Sequence[str], games: Sequence[Sequence[int]], totals: Sequence[int]) -> str:
-    """Each finished game's points, and the totals."""
-    numbered = list(enumerate(games, 1))[-_GAMES_A_SHEET:]
+def score_sheet(
+    names: Sequence[str], games: Sequence[Sequence[int]], totals: Sequence[int], first: int = 1
+) -> str:
+    """Each finished game's points, numbered from `first`, and the totals."""
+    numbered = list(enumerate(games, first))[-_GAMES_A_SHEET:]
     rows = [
         ["", *names],
         *([f"Game {number}", *map(str, points)] for number, points in numbered),

@@ -26,7 +26,9 @@ def story(replay: Replay, boards: bool, mistakes: Sequence[Json]) -> Iterator[st
             if mistake := marked.get(number):
                 better = game.display.move_text(mistake["better"], names)
                 yield f"      ?? Lost {_loss(mistake)} points. Better: {better}\n"
-    yield score_sheet(names, replay.scores, replay.totals)
+    # A replay may start in mid-match.
+    first = game.notation.view(next(replay.frames())[0], 0).get("game_number", 1)
+    yield score_sheet(names, replay.scores, replay.totals, first)
     if replay.stopped:
         yield "The players stopped here, and the game was scored as it stood."
     elif not state["over"][0]:

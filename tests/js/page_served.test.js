@@ -45,6 +45,12 @@ test("the page opens on the chosen bot's game, and offers the champions too", as
   await playOn(page, 2);
   assert.deepEqual(await textsOf(page, ".level"), ["Easy", "Easy"]);
   assert.deepEqual(moveRequests, []);
+
+  // A bot that this command does not name keeps its seat for a command that does.
+  const computers = Array(3).fill({ bot: "yesterday", level: "champion" });
+  await store(page, "match", { ...(await stored(page, "match")), computers });
+  await page.reload();
+  assert.equal(await textOf(page, ".reason"), "yesterday is no longer on this page.");
   await leave(page);
 });
 

@@ -3,10 +3,11 @@
 import { byId } from "./dom.js";
 import { Elsewhere } from "./elsewhere.js";
 import { neverImported } from "./imported.js";
-import { computerFor, labelOf, opponentNamed } from "./opponents.js";
+import { computerFor, isBuiltIn, labelOf, opponentNamed } from "./opponents.js";
 import { Plan } from "./plan.js";
 import { dialog, focusNext, notify, openDialog } from "./screen.js";
 import { isServed } from "./served.js";
+import { SERVED } from "./served_list.js";
 import { Session } from "./session.js";
 import { Setup } from "./setup.js";
 import { skinOf } from "./skins.js";
@@ -139,6 +140,8 @@ export class App {
     const { game, over } = session.match;
     const successor = computerFor(game);
     if (over || !opponentNamed(successor.bot)?.networks.length) return;
+    // A plain `pm-env play --web` names no bot, and the next command may bring the old one back.
+    if (SERVED.length > 0 && isBuiltIn(successor)) return;
     const seats = session.seats.map(({ name, computer }) => {
       const retired =
         computer &&

@@ -34,7 +34,7 @@ export const BEST = "champion";
 export const GREEDY = { bot: "greedy", level: BEST };
 /** What a newcomer meets, unless the page was made for another bot or level. */
 const FAIR = "easy";
-/** From the weakest to the strongest, as docs/bots.md measures them. */
+/** From the weakest to the strongest. */
 const LADDER = ["random", "easy", "greedy", "medium", "classic", BEST, MASTER];
 
 /** @type {Map<ExportedNetwork, Promise<Network>>} */
@@ -127,7 +127,7 @@ export function computerFor(game, wanted) {
   } else if (wanted && able.some(({ name }) => name === wanted.bot)) {
     return wanted;
   }
-  const first = able[0].networks.length > 0 || able[0] === opponents[0] ? able[0] : null;
+  const first = able.find((it) => it.networks.length > 0 || it === opponents[0]);
   return first ? { bot: first.name, level: first.level } : GREEDY;
 }
 

@@ -36,9 +36,16 @@ const readPlan = read.table({
   places: read.listOf(readPlace, MAX_SEATS),
   featured: read.text(1000),
 });
+
+/** Those of the kept rules that a game has. @param {string} name the game's @param {Json} kept */
+const keptFor = (name, kept) =>
+  Object.fromEntries(SKINS[name].keptRules.map((key) => [key, kept[key]]));
+
 const stored = new Stored("setup", (data) => {
   const plan = readPlan(data, "");
-  return { ...plan, game: makeGame(undefined, plan.players, plan.rules) };
+  for (const name of Object.keys(SKINS)) makeGame(name, 2, keptFor(name, plan.kept));
+  const game = makeGame(undefined, plan.players, plan.rules);
+  return { ...plan, game, title: plan.title ?? rulesTitle(game) };
 });
 
 /** @param {number} place @returns {ReturnType<typeof readPlace>} */
@@ -132,7 +139,7 @@ export class Plan {
 
   #save() {
     const { kind, players, rules } = this.game;
-    for (const key of skinOf(this.game).keptRules) this.#kept[key] = rules[key];
+    Object.assign(this.#kept, keptFor(kind.name, rules));
     stored.save({
       players,
       rules: { game: kind.name, ...rules },
@@ -250,8 +257,7 @@ export class Plan {
    * @param {string} name the game's @param {Json} rules @param {string | null} title
    */
   choose(name, rules, title) {
-    const kept = SKINS[name].keptRules.map((key) => [key, this.#kept[key]]);
-    this.#use(seating(name, this.game.players, { ...Object.fromEntries(kept), ...rules }), title);
+    this.#use(seating(name, this.game.players, { ...keptFor(name, this.#kept), ...rules }), title);
     this.#save();
   }
 

@@ -61,14 +61,14 @@ function finish(event) {
   if (!dropping || !event.isTrusted) return;
   drop(event);
   // Assistive tools click with no press before it, and must not be taken for a repeat.
-  if (event.type === "click" || event.type === "keyup") dropping = false;
+  if (["click", "keyup", "pointercancel"].includes(event.type)) dropping = false;
 }
 
 export function guardPresses() {
   const first = { capture: true };
   addEventListener("pointerdown", (it) => begin(it, { x: it.clientX, y: it.clientY }), first);
   addEventListener("keydown", keyDown, first);
-  for (const type of ["mousedown", "pointerup", "keyup", "click"]) {
+  for (const type of ["mousedown", "pointerup", "pointercancel", "keyup", "click"]) {
     addEventListener(type, finish, first);
   }
 }

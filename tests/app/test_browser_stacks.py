@@ -58,7 +58,7 @@ def test_only_a_game_under_way_with_a_time_limit_can_be_stopped(name, reason):
         Replay.from_json(sample(name, format_version=2, stopped=True))
 
 
-def test_javascript_reads_stopped_replays_as_python_does(node, bot, tmp_path):
+def test_javascript_stops_a_game_and_reads_its_replay_as_python_does(node, bot, tmp_path):
     [game, *_] = sample("plus_minus-v1")["games"]
     files = [
         *map(stopped_after, (0, 1, 9, None)),
@@ -69,7 +69,9 @@ def test_javascript_reads_stopped_replays_as_python_does(node, bot, tmp_path):
     cases = [verdict(lambda file: Replay.from_json(file).to_json(), file) for file in files]
     assert sum("result" in case for case in cases) == 4
     path = write_json(tmp_path / "cases", {"replays": cases})
-    run_suite(node, "verdicts", PACKAGE=write_package(tmp_path, bot), CASES=path)
+    package = write_package(tmp_path, bot)
+    run_suite(node, "verdicts", PACKAGE=package, CASES=path)
+    run_suite(node, "stopping", PACKAGE=package)
 
 
 @pytest.mark.slow

@@ -100,7 +100,7 @@ export function sheet(scene, actions) {
   });
   return h(
     `div.result.${how}`,
-    {},
+    { "--players": names.length },
     how === "won" && confetti(),
     h(
       "div.paper.sheet",

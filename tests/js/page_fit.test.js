@@ -47,7 +47,11 @@ async function assertInView(page, ...selectors) {
 
 test("Plus & Minus for four: the way in, the hand, the pieces and the way on", async () => {
   const page = await open();
-  await setUp(page, { seats: [PERSON, PERSON, GREEDY, GREEDY], names: NAMES });
+  await setUp(page, {
+    seats: [PERSON, PERSON, GREEDY, GREEDY],
+    names: NAMES,
+    choices: ["length-1"],
+  });
   await assertInView(page, '[data-key="start"]');
   await deal(page);
   await assertInView(page, '[data-key="reveal"]');
@@ -56,7 +60,7 @@ test("Plus & Minus for four: the way in, the hand, the pieces and the way on", a
   await playOn(page, 13);
   await assertInView(page, ".hand .card", ".choice", ".moving .track");
   await playOn(page);
-  await assertInView(page, ".sheet h2", '[data-key="next-game"]');
+  await assertInView(page, ".sheet h2", '[data-key="again"]');
   await leave(page);
 });
 

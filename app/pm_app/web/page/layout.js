@@ -63,8 +63,8 @@ export function scoreSheet(scene, scores, actions) {
     "div.paper.sheet",
     { class: { final: state.over, totalled: !skin.countsCardsLeft } },
     h("div.verdict", {}, h("h2", {}, verdict(scene)), h("p", {}, skin.ending(scene))),
-    sheet,
     actions && h("div.row", {}, actions),
+    sheet,
   );
 }
 

@@ -214,7 +214,7 @@ export class Table {
     if (round.ended) this.#soundEnding();
     else if (paced(1) > 0 || this.session.people.length > 0) sound(story.sound);
     this.#advance();
-    if (round.ended) document.querySelector(".sheet")?.scrollIntoView({ block: "nearest" });
+    if (round.ended) document.querySelector(".sheet .row")?.scrollIntoView({ block: "nearest" });
   }
 
   /** On a shared device, put away all that tells of the holder's cards. */

@@ -109,6 +109,22 @@ test("what version 1 stored still opens", async () => {
   await leave(page);
 });
 
+test("what each site stores for itself still opens", async () => {
+  const page = await open({ storage: JSON.parse(sampleText("browser-site.json")) });
+  assert.equal(await textOf(page, ".table h1"), "Up to four");
+  assert.equal(await textOf(page, '[data-key="pause"]'), "Go on");
+  await page.click("#open-setup");
+  assert.equal(await control(page, "name-0").inputValue(), "Zoë");
+  assert.equal(await control(page, "variant").inputValue(), "house Up to four");
+  assert.ok(await control(page, "lights").isChecked());
+  const { groups, rows } = await stats(page);
+  assert.deepEqual(groups, ["2 players", "2 players · Up to four"]);
+  assert.match(rows[0].at(-1), /in 1 game$/);
+  assert.equal((await stored(page, "match")).clock.minutes, 5);
+  assert.equal(await page.locator(".notice").count(), 0);
+  await leave(page);
+});
+
 for (const [fault, damage] of Object.entries({
   "cut short": (text) => text.slice(0, -20),
   "of the wrong shape": (text) => text.replace(/"(card|won|volume)": ?-?\d+/, '"$1": 1.5'),

@@ -3,7 +3,7 @@
 import { largest, range } from "../lib/lists.js";
 import { dataTable, h, unseen } from "./dom.js";
 import { skinOf } from "./skins.js";
-import { allOf, counted, figure } from "./words.js";
+import { allOf, figure } from "./words.js";
 
 /** @import { Match, Round } from "../lib/match.js" */
 /** @import { Child } from "./dom.js" */
@@ -30,11 +30,11 @@ export function verdict({ game, state, names }) {
   return `${allOf(winners)} ${winners.length > 1 ? "share" : "wins"} ${prize}`;
 }
 
-/** @param {number[]} numbers @param {(number: number) => string} write */
-function withBestMarked(numbers, write) {
+/** @param {number[]} numbers */
+function withBestMarked(numbers) {
   const best = largest(numbers);
   return numbers.map((number, seat) =>
-    best.includes(seat) ? h("mark", {}, write(number), unseen(" (best)")) : write(number),
+    best.includes(seat) ? h("mark", {}, figure(number), unseen(" (best)")) : figure(number),
   );
 }
 
@@ -42,26 +42,19 @@ function withBestMarked(numbers, write) {
 export function scoreSheet(scene, scores, actions) {
   const [{ state, names }, skin] = [scene, skinOf(scene.game)];
   if (skin.sheet) return skin.sheet(scene, actions);
-  const cardsLeft = withBestMarked(state.totals, (points) => counted(0 - points, "card"));
   // A replay may start in mid-match, so games are numbered back from this one.
   const first = (scene.game.rules.games ?? 1) - state.gamesLeft - scores.length + 1;
-  const sheet = skin.countsCardsLeft
-    ? dataTable(
-        "Score sheet",
-        ["Player", "Left"],
-        names.map((name, seat) => [name, cardsLeft[seat]]),
-      )
-    : dataTable(
-        "Score sheet",
-        ["Game", ...names],
-        [
-          ...scores.map((points, index) => [first + index, ...withBestMarked(points, figure)]),
-          ["Total", ...withBestMarked(state.totals, figure)],
-        ],
-      );
+  const sheet = dataTable(
+    "Score sheet",
+    ["Game", ...names],
+    [
+      ...scores.map((points, index) => [first + index, ...withBestMarked(points)]),
+      ["Total", ...withBestMarked(state.totals)],
+    ],
+  );
   return h(
-    "div.paper.sheet",
-    { class: { final: state.over, totalled: !skin.countsCardsLeft } },
+    "div.paper.sheet.totalled",
+    { class: { final: state.over } },
     h("div.verdict", {}, h("h2", {}, verdict(scene)), h("p", {}, skin.ending(scene))),
     actions && h("div.row", {}, actions),
     sheet,

@@ -12,6 +12,8 @@ import { cleanName, distinctName } from "./words.js";
 
 const COMPUTER_NAMES = ["Otto", "Ada", "Basil", "Clara", "Ezra", "Fern"];
 const MAX_NAME = 24;
+/** A longer name needs a line to itself. */
+const LONG_NAME = 9;
 
 /** @param {Computer | null} computer @param {number} place */
 export const defaultName = (computer, place) =>
@@ -76,7 +78,13 @@ export function seatsEditor(game, seats, change, underWay) {
   const notes = [...new Map(seated.map((it) => [valueOf(it), it])).values()].map((it) =>
     h("p.note", {}, h("b", {}, `${levelName(it, game)}: `), whatToExpect(it)),
   );
-  return h("div", {}, h("ol.seats", {}, rows), h("div.expect", { "aria-live": "polite" }, notes));
+  const long = seats.some(({ name }) => name.length > LONG_NAME);
+  return h(
+    "div",
+    {},
+    h("ol.seats", { class: { long } }, rows),
+    h("div.expect", { "aria-live": "polite" }, notes),
+  );
 }
 
 /** Why any served bot cannot be chosen. @param {Game} game @param {() => void} askAgain */

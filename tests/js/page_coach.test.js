@@ -281,7 +281,7 @@ for (const [safeCard, lastCard] of [
   });
 }
 
-const SIZES = "1366x625 1024x690 820x1100 390x664 375x553 360x640 844x390 667x375 667x331";
+const SIZES = "1366x625 1024x690 820x1100 768x954 390x664 375x553 360x640 844x390 667x375 667x331";
 
 test("with four players, the hand, whole names and a hint are in view at every size", async () => {
   const names = ["Alexandria Montgomery", "Alexandria Montmorency", "Basil", "Clara"];

@@ -6,6 +6,7 @@ import { moduleOf, newMatch, picks, positions, unseenCards, withHand } from "./c
 
 const { reasonsFor } = await moduleOf("page/coach/reasons.js");
 const { advise, judge } = await moduleOf("page/coach/judge.js");
+const { greedyGuide } = await moduleOf("page/coach/trials.js");
 
 const NAMES = ["Ann", "Ben", "Cy", "Di"];
 const SMALL = {
@@ -197,6 +198,14 @@ test("near the end, points, losses and chances are those of trying every hand", 
     }
   }
   assert.ok(found.losses > 5 && found.surer > 0, JSON.stringify(found));
+});
+
+test("where no network knows the rules, the coach plays on as Greedy would", async () => {
+  for (const { game, state } of await positions({ players: 3 }, 1)) {
+    const actions = game.legalActions(state);
+    const gains = greedyGuide(game).score(game, state, actions);
+    for (const it of actions) assert.equal(gains[it], game.kind.greedyValue(game, state, it));
+  }
 });
 
 test("a hint keeps to its time, by a clock that ticks whenever it is read", (t) => {

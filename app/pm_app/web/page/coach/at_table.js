@@ -48,6 +48,7 @@ export class TableCoach {
     if (!hints.failure) noteHint(this.#session);
     announce(hints.failure || hints.spoken(scene));
     this.#redraw();
+    document.querySelector(".hints")?.scrollIntoView({ block: "nearest" });
   }
 
   /** The table has moved on. */

@@ -28,7 +28,8 @@ import { Trials } from "./trials.js";
 
 /** Work, in a network's moves. */
 const BUDGETS = { choosing: 6000, loss: 2000, chance: 3000, deciding: 3000 };
-const FINALISTS = 4;
+/** Only house rules can have more moves than there are starters. */
+const [MOST_STARTERS, FINALISTS] = [48, 4];
 const [FEWEST_DEALS, FEWEST_MEASURED, MOST_DEALS] = [2, 32, 500];
 const GUESSES = 200;
 /** A surer move adds this much to the chance of the match, and this many standard errors. */
@@ -61,7 +62,10 @@ function sample(trials, tryDeal, { budget, fewest, until = Infinity }) {
  */
 function finalists(trials, milliseconds) {
   const began = performance.now();
-  let left = trials.game.legalActions(trials.root).map((action) => ({ action, total: 0 }));
+  let left = trials
+    .actions()
+    .slice(0, MOST_STARTERS)
+    .map((action) => ({ action, total: 0 }));
   const rounds = 1 + Math.max(0, Math.ceil(Math.log2(left.length / FINALISTS)));
   let deals = 0;
   for (const round of range(rounds)) {

@@ -1,7 +1,9 @@
 /** Trying moves on redeals of the cards that the mover cannot see. It is given a view, and no more. */
 
 import { SEARCH } from "../../lib/exported.js";
-import { largest, repeat } from "../../lib/lists.js";
+import { largest, range, repeat } from "../../lib/lists.js";
+import { boardPoints, landing, topValue } from "../../lib/plus_minus/engine.js";
+import { kinds } from "../../lib/plus_minus/rules.js";
 import { readTurn } from "../../lib/registry.js";
 import { Playouts } from "../../lib/search/playouts.js";
 import { Redeals } from "../../lib/search/redeals.js";
@@ -14,20 +16,28 @@ import { generators } from "../../lib/splitmix.js";
 /** @import { Guide } from "../../lib/search/playouts.js" */
 
 const NOTHING = new Float32Array(0);
-/** The moves that cost about as much time as one of a network's. */
-const GREEDY_MOVES = 12;
+/** So many of Greedy's moves take about as long as one of a network's, with the standard game's actions. */
+const [GREEDY_MOVES, STANDARD_ACTIONS] = [12, 75];
 
 /** Greedy in a network's place, for rules that none has learned. @param {Game} game @returns {Guide} */
-function greedyGuide(game) {
-  const gains = new Float32Array(game.actionCount);
+export function greedyGuide(game) {
+  const [{ rules }, gains] = [game, new Float32Array(game.actionCount)];
+  const cards = kinds(rules);
+  const points = range(rules.target + 1).map((square) => boardPoints(rules, [square]));
   return {
     game,
     hasCritic: false,
     winWeight: 0,
     judge: () => NOTHING,
     score(_game, state, actions, count = actions.length) {
+      // The engine's `greedyValue`, without the lists that it makes.
+      const table = /** @type {State} */ (state);
+      const [board, top] = [table.pieces[table.toMove], topValue(table)];
       for (let at = 0; at < count; at++) {
-        gains[actions[at]] = game.kind.greedyValue(game, state, actions[at]);
+        const piece = Math.floor(actions[at] / cards.length);
+        const [from, amount] = [board[piece], top + cards[actions[at] % cards.length]];
+        gains[actions[at]] =
+          piece < board.length ? points[landing(rules, from, amount)] - points[from] : 0;
       }
       return gains;
     },
@@ -68,7 +78,8 @@ export class Trials {
     this.root = /** @type {State} */ (state);
     this.#guide = network ?? greedyGuide(game);
     this.#seen = game.asPlayedBy(this.#guide.game);
-    this.#costOfMove = network ? 1 : 1 / GREEDY_MOVES;
+    const breadth = Math.max(1, game.actionCount / STANDARD_ACTIONS) ** 2;
+    this.#costOfMove = network ? breadth : breadth / GREEDY_MOVES;
     const beliefs = network?.believe(this.#seen, state) ?? NOTHING;
     this.isLastGame = state.gamesLeft === 0;
     if (stake === "game") {
@@ -78,6 +89,13 @@ export class Trials {
     this.#redeals = new Redeals(this.#seen, state, beliefs, generators(0, purpose, 1)[0]);
     this.#playouts = new Playouts(game, this.#guide, state, () => false);
     this.#utilityOfPoint = utilityOfPoint(this.root, this.#playouts.spread, this.#guide.winWeight);
+  }
+
+  /** The legal actions, from the guide's favourite down. */
+  actions() {
+    const actions = this.game.legalActions(this.root);
+    const scores = this.#guide.score(this.#seen, this.root, actions);
+    return actions.sort((first, second) => scores[second] - scores[first]);
   }
 
   /** A fresh deal, which the next call overwrites. */

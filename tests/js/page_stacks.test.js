@@ -278,6 +278,9 @@ function faultsInView() {
     if (element.matches("button") && Math.min(width, height) < 30) faults.push(`small: ${name}`);
   }
   if (ended) return faults;
+  const tops = all(".centre li").map((stack) => stack.offsetTop);
+  const rowSizes = new Set(tops.map((top) => tops.filter((it) => it === top).length));
+  if (rowSizes.size > 1) faults.push("the centre's rows are uneven");
   for (const word of all(".tile.words:last-child span")) {
     const size = parseFloat(getComputedStyle(word).fontSize);
     const fits = word.offsetWidth <= word.parentElement.clientWidth + 1;

@@ -12,13 +12,24 @@ import { pile } from "./places.js";
 const MOST_STACKS = 18;
 const MOST_ROWS = 8;
 
-/** The width of a card, in whichever number of rows makes it largest. @param {number} stacks */
+/**
+ * The widths of a card and of a row, in whichever number of rows makes the cards largest. They are
+ * left to CSS to work out, so that they follow the screen with no redraw.
+ * @param {number} stacks
+ */
 function bestFit(stacks) {
-  const fits = range(Math.min(stacks, MOST_ROWS)).map((extra) => {
+  const shapes = range(Math.min(stacks, MOST_ROWS)).map((extra) => {
     const [across, down] = [Math.ceil(stacks / (extra + 1)), extra + 1];
-    return `min(${(86 / across).toFixed(2)}cqw, ${(68 / down).toFixed(2)}cqh)`;
+    return { across, card: `min(86cqw / ${across}, 68cqh / ${down})` };
   });
-  return `max(${fits.join(", ")})`;
+  // A shape whose cards are smaller than the best one's gets a row too wide to be chosen.
+  const rows = shapes.map(
+    ({ across, card }) => `${across} * var(--pitch) + 1000 * (var(--fit) - ${card})`,
+  );
+  return {
+    "--fit": `max(${shapes.map(({ card }) => card).join(", ")})`,
+    "--row": `min(${rows.join(", ")})`,
+  };
 }
 
 /** @param {Scene} scene */
@@ -52,6 +63,6 @@ export function centre(scene) {
       tabindex: crowded && 0,
     },
     h("h2.unseen", {}, "The centre"),
-    h("ol", { "--fit": bestFit(drawn.length) }, items),
+    h("ol", bestFit(drawn.length), items),
   );
 }

@@ -161,7 +161,7 @@ class Replay:
         """A game's last state. If the players stopped there, it is scored and the match ends."""
         if self.stopped and not ended:
             state["totals"][:, : self.game.players] += states.scores(self.game, state)
-            state["over"] = True
+            state["over"][0] = True
         return state
 
 

@@ -126,7 +126,7 @@ export const yourTurn = (page) => page.locator(".prompt.yours, .cover, .sheet").
  */
 export function playOn(page, presses = Infinity) {
   return page.evaluate(async (most) => {
-    for (let made = 0; ; ) {
+    for (let made = 0; ;) {
       if (made > 20_000) throw new Error("pressing what is offered next does not end the game");
       if (document.querySelector(".sheet, .stalled, .elsewhere")) return;
       if (document.querySelector(".prompt.yours, .cover")) {

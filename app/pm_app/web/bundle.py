@@ -113,7 +113,8 @@ def _library(bots: Sequence[Exportable], retrying: bool = False) -> Files:
         names += f", budget: {json.dumps(bot.budget)}"
         entries.append(f"  {{ {names}, networks: [\n{''.join(networks)}  ] }},\n")
     bot_list = f"export const BOTS = [\n{''.join(entries)}];\n"
-    files["exported.js"] = f"{GENERATED}{_IMPORT_AFRESH * retrying}{bot_list}{tables.values()}".encode()
+    head = GENERATED + (_IMPORT_AFRESH if retrying else "")
+    files["exported.js"] = f"{head}{bot_list}{tables.values()}".encode()
     return files
 
 

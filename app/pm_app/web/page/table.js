@@ -197,6 +197,7 @@ export class Table {
   /** @param {string} reason */
   #fail(reason) {
     this.#failure = reason;
+    this.#runClock(false);
     announce(`${this.session.match.names[this.#mover]} cannot move. ${reason}`);
     this.#draw();
     document.querySelector(".stalled")?.scrollIntoView({ block: "nearest" });

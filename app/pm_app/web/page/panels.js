@@ -1,9 +1,12 @@
-/** What the table shows when nobody can move: the cover over a hand, and a computer that is stuck. */
+/** What the table shows when nobody can move: a covered hand, a stuck computer or a game's end. */
 
 import { button, h } from "./dom.js";
 
+/** @import { App } from "./app.js" */
+/** @import { Session } from "./session.js" */
+
 /** The button that the player is expected to press. */
-export const NEXT = { class: { main: true }, "data-next": true };
+const NEXT = { class: { main: true }, "data-next": true };
 
 /** @param {number} seat @param {string} name @param {() => void} reveal */
 export function cover(seat, name, reveal) {
@@ -34,4 +37,21 @@ export function stalled(seat, name, reason, { retry, standIn, standInName }) {
     ),
     h("p.note", {}, "The match is safe. Options can give the seat to another computer."),
   );
+}
+
+/**
+ * The ways on from a score sheet.
+ * @param {App} app @param {Session} session @param {() => void} nextGame
+ * @param {{sheetActions(): any} | undefined} coach
+ */
+export function sheetActions(app, { practice, match, seats, title, clock }, nextGame, coach) {
+  if (practice) return button("end-practice", practice.label, practice.close, NEXT);
+  const again = () => app.start(match.game, seats, { title, minutes: clock?.minutes });
+  return [
+    match.over
+      ? button("again", "Play again", again, NEXT)
+      : button("next-game", "Next game", nextGame, NEXT),
+    coach?.sheetActions(),
+    match.over && button("review", "Step through it", () => app.showReplay(match)),
+  ].flat();
 }

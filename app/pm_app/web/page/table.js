@@ -6,7 +6,7 @@ import { button, byId, h } from "./dom.js";
 import { STORIES_SHOWN, frame, latestStories, scoreSheet, verdict } from "./layout.js";
 import { levelName } from "./levels.js";
 import { GREEDY, abandonDownloads } from "./opponents.js";
-import { NEXT, cover, stalled } from "./panels.js";
+import { cover, sheetActions, stalled } from "./panels.js";
 import { saveReplay } from "./saving.js";
 import { announce, dialog, focusNext, forgetAnnouncements, reasonOf, redraw } from "./screen.js";
 import { isServed } from "./served.js";
@@ -276,17 +276,7 @@ export class Table {
         this.#advance();
         scrollTo(0, 0);
       };
-      const { practice, match, seats, title, clock } = session;
-      const again = () => app.start(this.game, seats, { title, minutes: clock?.minutes });
-      const actions = practice
-        ? button("end-practice", practice.label, practice.close, NEXT)
-        : [
-            match.over
-              ? button("again", "Play again", again, NEXT)
-              : button("next-game", "Next game", carryOn, NEXT),
-            this.coach?.sheetActions(),
-            match.over && button("review", "Step through it", () => app.showReplay(match)),
-          ].flat();
+      const actions = sheetActions(app, session, carryOn, this.coach);
       return scoreSheet(scene, session.match.scores, actions);
     }
     const [seat, name] = [this.#mover, scene.names[this.#mover]];

@@ -53,6 +53,26 @@ async function review(page) {
 
 const markupOf = (locator) => locator.evaluate((it) => new XMLSerializer().serializeToString(it));
 
+const SIZES = "1366x625 1024x690 820x1100 768x954 390x664 375x553 360x640 844x390 667x375 667x331";
+
+/** At every size, with no scrolling, and with each name whole on one line. */
+async function assertInView(page, selector) {
+  for (const size of SIZES.split(" ")) {
+    const [width, height] = size.split("x").map(Number);
+    await page.setViewportSize({ width, height });
+    const hidden = await page.locator(selector).evaluateAll((elements) => {
+      scrollTo(0, 0);
+      const isOut = (it) => {
+        const { left, right, bottom, height } = it.getBoundingClientRect();
+        const isCutName = it.matches("h2") && (it.scrollWidth > it.clientWidth || height > 30);
+        return left < 0 || right > innerWidth || bottom > innerHeight || !height || isCutName;
+      };
+      return elements.length > 0 && elements.filter(isOut).map((it) => it.textContent);
+    });
+    assert.deepEqual(hidden, [], `${size}: ${hidden}`);
+  }
+}
+
 const judged = (page) =>
   page.waitForFunction(() => Object.values(localStorage).some((it) => it.includes('"decisions"')));
 
@@ -260,6 +280,7 @@ for (const [safeCard, lastCard] of [
     await task("to 25 exactly");
     await control(page, "show-me").click();
     assert.deepEqual(await textsOf(page, ".card.pointed, .token.pointed"), ["13", "+7"]);
+    if (safeCard === "−1") await assertInView(page, ".lesson, .hand .card, .choice, .lane");
     await page.keyboard.press("Enter");
     await task("does not bust");
     await play("+15", 7);
@@ -281,35 +302,15 @@ for (const [safeCard, lastCard] of [
   });
 }
 
-const SIZES = "1366x625 1024x690 820x1100 768x954 390x664 375x553 360x640 844x390 667x375 667x331";
-
 test("with four players, the hand, whole names and a hint are in view at every size", async () => {
   const names = ["Alexandria Montgomery", "Alexandria Montmorency", "Basil", "Clara"];
   const game = await positions({ players: 4, names }, 3);
   const page = await openAt(game.slice(1).find(({ toMove }) => toMove === 0));
-  const faults = [];
-  const look = async (selector) => {
-    for (const size of SIZES.split(" ")) {
-      const [width, height] = size.split("x").map(Number);
-      await page.setViewportSize({ width, height });
-      const hidden = await page.locator(selector).evaluateAll((elements) => {
-        scrollTo(0, 0);
-        const isOut = (it) => {
-          const { left, right, bottom, height } = it.getBoundingClientRect();
-          const isCutName = it.matches("h2") && (it.scrollWidth > it.clientWidth || height > 30);
-          return left < 0 || right > innerWidth || bottom > innerHeight || !height || isCutName;
-        };
-        return elements.filter(isOut).map((it) => it.textContent);
-      });
-      faults.push(...hidden.map((text) => `${size}: ${text}`));
-    }
-  };
   assert.equal(await page.locator(".hand .card").count(), 11);
-  await look(".hand .card, .nameplate h2, .track, .sum");
+  await assertInView(page, ".hand .card, .nameplate h2, .track, .sum");
   await askForHint(page);
   await control(page, "hint-0").click();
-  await look(".hand .card, .choice, .hint, .why, .moving .track, .following .track");
-  assert.deepEqual(faults, []);
+  await assertInView(page, ".hand .card, .choice, .hint, .why, .moving .track, .following .track");
 
   await page.click("#open-rules");
   assert.deepEqual(await textsOf(page, ".example li p"), [

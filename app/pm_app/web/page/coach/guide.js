@@ -78,7 +78,7 @@ export class Guide {
       chosen: this.#chosen,
       intended: this.#intended,
       hints: this.#shown && { moves: [this.#shown], selected: null },
-      heading: ["First game", `Step ${this.#step + 1} of ${LESSONS.length}`],
+      heading: [`Step ${this.#step + 1} of ${LESSONS.length}`, "Your first game"],
       turn: !ended && state.toMove === LEARNER ? turn : null,
     };
   }

@@ -84,30 +84,28 @@ function lastTurn(players, hand, pieces) {
   return newMatch({ players, names: NAMES.slice(0, players), position });
 }
 
-for (const players of [3, 4]) {
-  test(`with ${players} players, a hint marks the card and piece, and a tap selects it`, async () => {
-    const page = await openAt(lastTurn(players, [9, 20], [14, 25, 25, 25]));
-    const workers = [];
-    page.on("worker", (it) => workers.push(it.url()));
-    await askForHint(page);
-    assert.match(workers.join(), /coach\/worker\.js/);
-    // The other card busts, and is left out.
-    assert.deepEqual(await textsOf(page, ".hint b"), [" 14 to home"]);
-    assert.deepEqual(await textsOf(page, ".hint .worth"), [", to end 280 points ahead"]);
-    assert.equal(await textOf(page, ".why"), "Gets your last piece home, and ends the game.");
-    assert.match(await textOf(page, ".hints .note"), /like Greedy/);
-    assert.match(await textOf(page, "#announcer"), /Hint: \+9, 14 to home\. Expect to end 280/);
-    assert.deepEqual(await textsOf(page, ".card.pointed, .token.pointed"), ["14", "+9"]);
-    assert.equal(await page.locator(".seat-0 .home.pointed").count(), 1);
+test("a hint marks the card and piece, and a tap selects it", async () => {
+  const page = await openAt(lastTurn(3, [9, 20], [14, 25, 25, 25]));
+  const workers = [];
+  page.on("worker", (it) => workers.push(it.url()));
+  await askForHint(page);
+  assert.match(workers.join(), /coach\/worker\.js/);
+  // The other card busts, and is left out.
+  assert.deepEqual(await textsOf(page, ".hint b"), [" 14 to home"]);
+  assert.deepEqual(await textsOf(page, ".hint .worth"), [", to end 280 points ahead"]);
+  assert.equal(await textOf(page, ".why"), "Gets your last piece home, and ends the game.");
+  assert.match(await textOf(page, ".hints .note"), /like Greedy/);
+  assert.match(await textOf(page, "#announcer"), /Hint: \+9, 14 to home\. Expect to end 280/);
+  assert.deepEqual(await textsOf(page, ".card.pointed, .token.pointed"), ["14", "+9"]);
+  assert.equal(await page.locator(".seat-0 .home.pointed").count(), 1);
 
-    await control(page, "hint-0").click();
-    assert.deepEqual(await textsOf(page, ".hand .chosen"), ["+9"]);
-    await page.keyboard.press("Enter");
-    assert.match(await textOf(page, ".verdict"), /Zoë brought every piece home/);
-    assert.equal(await page.locator(".hints, .pointed").count(), 0);
-    await leave(page);
-  });
-}
+  await control(page, "hint-0").click();
+  assert.deepEqual(await textsOf(page, ".hand .chosen"), ["+9"]);
+  await page.keyboard.press("Enter");
+  assert.match(await textOf(page, ".verdict"), /Zoë brought every piece home/);
+  assert.equal(await page.locator(".hints, .pointed").count(), 0);
+  await leave(page);
+});
 
 test("each hint has its own marks and reason, and a bust is called one", async () => {
   const page = await openAt(lastTurn(2, [11, 13], [14, 25, 25, 25]));

@@ -9,7 +9,7 @@ const NAMES = ["Zoë", "Ada", "Basil", "Clara"];
 const SHORT = { hand_size: 3, pieces: 2, target: 9, pack: { "-1": 2, 1: 4, 2: 4, 3: 4, 5: 2 } };
 
 /** The page at a saved match, with Greedy in every seat but the people's. */
-function openAt(match, { people = [0], choices = {}, ...settings } = {}) {
+function openAt(match, { people = [0], choices = {} } = {}) {
   const greedy = { bot: "greedy", level: "champion" };
   const saved = {
     format: "pm-env match",
@@ -20,7 +20,7 @@ function openAt(match, { people = [0], choices = {}, ...settings } = {}) {
     replay: match.replay(),
   };
   const storage = { ...options(choices), "pm-env.match": JSON.stringify(saved) };
-  return open({ storage, ...settings });
+  return open({ storage, serviceWorkers: "block" });
 }
 
 /** A game of the short rules, after moves written as "card:square". */
@@ -124,7 +124,7 @@ test("each hint has its own marks and reason, and a bust is called one", async (
 });
 
 test("a hint says so when its network cannot be fetched, and comes when it can", async () => {
-  const page = await openAt(shortGame(HANDS, ""), { serviceWorkers: "block" });
+  const page = await openAt(shortGame(HANDS, ""));
   await page.context().route("**/bots/*", (route) => route.abort());
   await askForHint(page);
   assert.match(await textOf(page, ".hints"), /^The coach cannot help: its network could not be/);

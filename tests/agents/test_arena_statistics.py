@@ -148,7 +148,7 @@ def test_a_difference_within_groups_is_not_fooled_by_their_sizes():
     assert found.value == pytest.approx(0)
 
 
-@pytest.mark.parametrize("expected", [3, 6, 9, 12, 20])
+@pytest.mark.parametrize("expected", [3, 6, 9, 12, 20, 30])
 def test_intervals_hold_when_nearly_every_deal_splits_evenly(expected):
     deals, swept = 1000, np.arange(80)
     intervals = (share_interval(np.where(np.arange(deals) < count, 1, 0.5)) for count in swept)

@@ -17,14 +17,26 @@ export function launch() {
   return chromium.launch({
     executablePath: process.env.CHROMIUM,
     args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
+    ignoreDefaultArgs: ["--disable-back-forward-cache"],
   });
+}
+
+function spacePresses() {
+  let delay = 0;
+  for (const type of ["pointerdown", "keydown"]) {
+    const date = (event) =>
+      Object.defineProperty(event, "timeStamp", { value: event.timeStamp + (delay += 1000) });
+    addEventListener(type, date, { capture: true });
+  }
 }
 
 /**
  * A page with storage of its own, and the same deals every time. `page.faults` collects its errors,
- * and any request that leaves its own server.
+ * and any request that leaves its own server. Tests press faster than people do, so each press is
+ * dated a second after the last, unless the page is `hurried`.
  */
-export async function visit(browser, url, { storage = {}, before, seed = 1, ...screen } = {}) {
+export async function visit(browser, url, settings = {}) {
+  const { storage = {}, before, seed = 1, hurried = false, ...screen } = settings;
   const context = await browser.newContext({ ...SMALL, reducedMotion: "reduce", ...screen });
   context.setDefaultTimeout(60_000);
   await context.addInitScript(
@@ -35,38 +47,70 @@ export async function visit(browser, url, { storage = {}, before, seed = 1, ...s
     },
     [storage, seed],
   );
+  if (!hurried) await context.addInitScript(spacePresses);
   if (before) await context.addInitScript(before);
   const page = await context.newPage();
-  page.faults = [];
-  page.on("pageerror", (error) => page.faults.push(error.stack));
-  page.on("console", (it) => it.type() === "error" && page.faults.push(it.text()));
-  page.on("request", (request) => {
-    if (new URL(request.url()).origin !== new URL(url).origin) page.faults.push(request.url());
-  });
+  watchForFaults(page, url, (page.faults = []));
   await page.goto(url);
   return page;
 }
 
-export async function leave(page) {
-  await page.context().close();
-  assert.deepEqual(page.faults, []);
+/** A second tab of the same browser, whose faults count as the first's. */
+export async function anotherTab(page, path = "") {
+  const [tab, { href }] = [await page.context().newPage(), new URL(path, page.url())];
+  watchForFaults(tab, href, page.faults);
+  await tab.goto(href);
+  return tab;
 }
 
+function watchForFaults(page, url, faults) {
+  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on("console", (it) => it.type() === "error" && faults.push(it.text()));
+  page.on("request", (request) => {
+    if (new URL(request.url()).origin !== new URL(url).origin) faults.push(request.url());
+  });
+}
+
+/** The browser logs each failed request, and some tests cause those. */
+export async function leave(page, { failedRequests = false } = {}) {
+  await page.context().close();
+  const expected = (fault) => failedRequests && fault.startsWith("Failed to load resource");
+  assert.deepEqual(
+    page.faults.filter((fault) => !expected(fault)),
+    [],
+  );
+}
+
+/** The page carries what is under a host-wide key over to its own site. */
 export function options(changes = {}) {
-  const saved = { format: "pm-env options", format_version: 1, sound: false, pace: "instant" };
-  return { "pm-env.options": JSON.stringify({ ...saved, ...changes }) };
+  const saved = { format: "pm-env options", format_version: 2, sound: false, pace: "instant" };
+  // With its lights on, Number Stacks marks a right place as the next thing to press.
+  const usual = { judge_moves: false, light_places: true };
+  return { "pm-env.options": JSON.stringify({ ...saved, ...usual, ...changes }) };
 }
 
 export const control = (page, key) => page.locator(`[data-key="${key}"]`);
 
 export const stored = (page, name) =>
-  page.evaluate((key) => JSON.parse(localStorage.getItem(key)), `pm-env.${name}`);
+  page.evaluate((name) => {
+    const key = `pm-env:${new URL(".", location.href).pathname}${name}`;
+    return JSON.parse(localStorage.getItem(key) ?? sessionStorage.getItem(key));
+  }, name);
+
+/** Put something in the site's storage, behind the page's back. */
+export const store = (page, name, data, site = new URL(".", page.url()).pathname) =>
+  page.evaluate(
+    ([key, text]) => localStorage.setItem(key, text),
+    [`pm-env:${site}${name}`, JSON.stringify(data)],
+  );
 
 /** Fill in the first screen. `seats` are options' values, such as "person" or "easy champion". */
 export async function setUp(page, { game, variant, seats, names = [], choices = [] }) {
   if (game) await control(page, `games-${game}`).check();
   if (variant) await control(page, "variant").selectOption(variant);
-  if (seats) await control(page, `players-${seats.length}`).check();
+  if (seats && (await page.locator(".seats li").count()) !== seats.length) {
+    await control(page, `players-${seats.length}`).check();
+  }
   for (const [place, seat] of (seats ?? []).entries()) {
     await control(page, `seat-${place}`).selectOption(seat);
   }
@@ -77,15 +121,16 @@ export async function setUp(page, { game, variant, seats, names = [], choices = 
 export const yourTurn = (page) => page.locator(".prompt.yours, .cover, .sheet").waitFor();
 
 /**
- * Press whatever the page offers next, until the score sheet shows or `presses` run out. It runs
+ * Press whatever the page offers next, until the score sheet shows, play cannot go on or `presses` run out. It runs
  * inside the page, because a round trip for each of a match's hundreds of presses is slow.
  */
 export function playOn(page, presses = Infinity) {
-  return page.evaluate(async (left) => {
-    for (;;) {
-      if (document.querySelector(".sheet")) return;
+  return page.evaluate(async (most) => {
+    for (let made = 0; ;) {
+      if (made > 20_000) throw new Error("pressing what is offered next does not end the game");
+      if (document.querySelector(".sheet, .stalled, .elsewhere")) return;
       if (document.querySelector(".prompt.yours, .cover")) {
-        if (left-- <= 0) return;
+        if (made++ >= most) return;
         document.querySelector("[data-next]").click();
       } else {
         await new Promise((resolve) => setTimeout(resolve, 5));
@@ -115,17 +160,29 @@ const TYPES = {
   ".svg": "image/svg+xml",
 };
 
-/** A plain static host on loopback. `requested` lists the paths that it was asked for. */
+/**
+ * A plain static host on loopback. `requested` lists the paths that it was asked for. Its `folder`
+ * can be changed, and `stale` gives another for any address, as a shared cache might.
+ */
 export async function host(folder, headers = {}) {
-  const requested = [];
   const server = createServer(async ({ url }, response) => {
-    const path = url.endsWith("/") ? `${url}index.html` : url;
-    const body = await readFile(join(folder, path)).catch(() => null);
+    const path = url.replace(/\?.*/, "").replace(/\/$/, "/index.html");
+    const body = await readFile(join(site.stale[url] ?? site.folder, path)).catch(() => null);
     const type = TYPES[extname(path)] ?? "application/octet-stream";
-    requested.push(path);
+    site.requested.push(path);
     const status = body ? 200 : path === "/favicon.ico" ? 204 : 404;
-    response.writeHead(status, { ...headers, "Content-Type": type }).end(body);
+    response.writeHead(status, { ...(body && headers), "Content-Type": type }).end(body);
   });
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
-  return { url: `http://127.0.0.1:${server.address().port}/`, requested };
+  const listen = (port) => once(server.listen(port, "127.0.0.1").unref(), "listening");
+  await listen(0);
+  const { port } = server.address();
+  const site = {
+    url: `http://127.0.0.1:${port}/`,
+    requested: [],
+    folder,
+    stale: {},
+    start: () => listen(port),
+    stop: () => new Promise((resolve) => server.close(resolve).closeAllConnections()),
+  };
+  return site;
 }

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { control, leave, options, playOn, setUp, stored, yourTurn } from "./browser.js";
 import * as site from "./site.js";
 
-const { CHAMPION, GREEDY, OUT, PERSON, deal, numberIn, open, rowsOf, textOf, textsOf } = site;
+const { CHAMPION, GREEDY, OUT, PERSON, at, deal, numberIn, open, rowsOf, textOf, textsOf } = site;
 
 /** Save the replay and the totals on show, for Python to check against each other. */
 async function saveReplay(page, game, totals) {
@@ -14,14 +14,6 @@ async function saveReplay(page, game, totals) {
   ]);
   await download.saveAs(`${OUT}/${download.suggestedFilename()}`);
   writeFileSync(`${OUT}/${game}-totals.json`, JSON.stringify(totals));
-}
-
-/** Storage that holds a match at this position. */
-function at(game, rules, position, computers) {
-  const games = [{ position, moves: [] }];
-  const replay = { format: "pm-env replay", format_version: 1, game, players: 2, rules, games };
-  const match = { format: "pm-env match", format_version: 1, id: "x", sheets_seen: 0 };
-  return { "pm-env.match": JSON.stringify({ ...match, computers, replay }) };
 }
 
 const ONE_COMPUTER = [null, { bot: "champion", level: "champion" }];
@@ -83,15 +75,6 @@ test("a card shows its sum, its landing squares and a bust before it is made", a
   ]);
   assert.deepEqual(await textsOf(page, ".landing small"), ["Start", "10", "Home 25"]);
   assert.deepEqual(await textsOf(page, ".token.doomed"), ["20"]);
-
-  await control(page, "hint").click();
-  await page.locator(".hints").waitFor();
-  const shares = (await textsOf(page, ".hints b")).map(numberIn);
-  assert.ok(shares[0] > 0);
-  assert.deepEqual(
-    shares,
-    shares.toSorted((a, b) => b - a),
-  );
 
   await page.getByRole("button", { name: "−3", exact: true }).click();
   assert.deepEqual(await textsOf(page, ".choice"), ["Play it Nothing moves"]);
@@ -224,8 +207,9 @@ for (const mistakes of [false, true]) {
     const page = await open({
       storage: { ...options(), ...at("stacks", rules, position, [null, null]) },
     });
-    await page.locator(".centre").click();
-    assert.match(await textOf(page, mistakes ? ".alarm" : ".prompt"), /The centre needs 1, not 3/);
+    await control(page, "turn-over").click();
+    await control(page, "to-centre-0").click({ force: true });
+    assert.match(await textOf(page, mistakes ? ".alarm" : ".prompt"), / 1, not 3/);
     assert.deepEqual(
       await textsOf(page, ".mat-head b"),
       mistakes ? ["4 cards", "2 cards"] : ["3 cards", "3 cards"],

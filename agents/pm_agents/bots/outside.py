@@ -214,7 +214,8 @@ def _exchange(process: subprocess.Popen[bytes], view: Json) -> Any:
         reply = parse_json(text := decode(line, "its line").strip(), "its line")
     except InputError:
         raise _NoMoveError(
-            f"wrote {brief(text or line)}, which is not a JSON move: send other output to standard error"
+            f"wrote {brief(text or line)}, which is not a JSON move: "
+            "send other output to standard error"
         ) from None
     if isinstance(reply, dict) and "error" in reply:
         raise _NoMoveError(f"crashed: {one_line(reply['error'])}")

@@ -14,8 +14,9 @@ TAIL = 0.025
 NORMAL_QUANTILE = float(ndtri(1 - TAIL))
 
 # Imagined all-or-nothing deals, so that a few deals that happen to agree do not look like proof.
-# With fewer, an interval misses too often when nearly every deal splits evenly.
-_DOUBTFUL_DEALS = 4
+_DOUBTFUL_DEALS = 2
+# A spread below this, as when nearly every deal splits evenly, is a rough count and gets more.
+_LITTLE_SPREAD = 24
 
 
 def effective_size(shares: Floats) -> float:
@@ -24,6 +25,7 @@ def effective_size(shares: Floats) -> float:
     if deals < 2 or not 0 < mean < 1:
         return deals
     spread = float(np.square(shares - mean).sum()) / (mean * (1 - mean))
+    spread = max(spread, min(spread + _DOUBTFUL_DEALS, _LITTLE_SPREAD))
     dispersion = (spread + _DOUBTFUL_DEALS) / (deals - 1 + _DOUBTFUL_DEALS)
     small_sample = (NORMAL_QUANTILE / float(stdtrit(deals - 1, 1 - TAIL))) ** 2
     # A share varies no more than a win or a loss does, so a deal is always worth at least one.

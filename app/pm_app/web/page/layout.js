@@ -3,11 +3,11 @@
 import { largest, range } from "../lib/lists.js";
 import { dataTable, h, unseen } from "./dom.js";
 import { skinOf } from "./skins.js";
-import { allOf, counted, figure } from "./words.js";
+import { allOf, figure } from "./words.js";
 
 /** @import { Match, Round } from "../lib/match.js" */
 /** @import { Child } from "./dom.js" */
-/** @import { Scene, Story } from "./skins.js" */
+/** @import { Parts, Scene } from "./skins.js" */
 
 export const STORIES_SHOWN = 3;
 
@@ -30,53 +30,50 @@ export function verdict({ game, state, names }) {
   return `${allOf(winners)} ${winners.length > 1 ? "share" : "wins"} ${prize}`;
 }
 
-/** @param {number[]} numbers @param {(number: number) => string} write */
-function withBestMarked(numbers, write) {
+/** @param {number[]} numbers */
+function withBestMarked(numbers) {
   const best = largest(numbers);
   return numbers.map((number, seat) =>
-    best.includes(seat) ? h("mark", {}, write(number), unseen(" (best)")) : write(number),
+    best.includes(seat) ? h("mark", {}, figure(number), unseen(" (best)")) : figure(number),
   );
 }
 
 /** @param {Scene<any, any>} scene @param {number[][]} scores of the games so far @param {Child} actions */
 export function scoreSheet(scene, scores, actions) {
   const [{ state, names }, skin] = [scene, skinOf(scene.game)];
-  const cardsLeft = withBestMarked(state.totals, (points) => counted(0 - points, "card"));
+  if (skin.sheet) return skin.sheet(scene, actions);
   // A replay may start in mid-match, so games are numbered back from this one.
   const first = (scene.game.rules.games ?? 1) - state.gamesLeft - scores.length + 1;
-  const sheet = skin.countsCardsLeft
-    ? dataTable(
-        "Score sheet",
-        ["Player", "Left"],
-        names.map((name, seat) => [name, cardsLeft[seat]]),
-      )
-    : dataTable(
-        "Score sheet",
-        ["Game", ...names],
-        [
-          ...scores.map((points, index) => [first + index, ...withBestMarked(points, figure)]),
-          ["Total", ...withBestMarked(state.totals, figure)],
-        ],
-      );
+  const sheet = dataTable(
+    "Score sheet",
+    ["Game", ...names],
+    [
+      ...scores.map((points, index) => [first + index, ...withBestMarked(points)]),
+      ["Total", ...withBestMarked(state.totals)],
+    ],
+  );
   return h(
-    "div.paper.sheet",
-    { class: { final: state.over, totalled: !skin.countsCardsLeft } },
+    "div.paper.sheet.totalled",
+    { class: { final: state.over } },
     h("div.verdict", {}, h("h2", {}, verdict(scene)), h("p", {}, skin.ending(scene))),
-    sheet,
     actions && h("div.row", {}, actions),
+    sheet,
   );
 }
 
-/**
- * @param {Scene<any, any>} scene
- * @param {{tools: Child, stories: Story[], panel: Child, aside?: Child}} parts
- */
-export function frame(scene, { tools, stories, panel, aside }) {
-  const skin = skinOf(scene.game);
+/** @param {Scene<any, any>} scene @param {Parts} parts */
+export function frame(scene, parts) {
+  const [skin, { players }] = [skinOf(scene.game), scene.game];
+  if (skin.frame) return skin.frame(scene, parts);
+  const { tools, stories, panel, aside } = parts;
   const [title, detail] = skin.heading(scene);
   return h(
     "div.table",
-    { "--players": scene.game.players, class: { ended: scene.ended } },
+    {
+      "--players": players,
+      "data-players": players,
+      class: { ended: scene.ended, advised: aside },
+    },
     h("div.table-head", {}, h("h1", {}, title), h("p", {}, detail), h("div.tools", {}, tools)),
     h("section.board", { "aria-label": "The table" }, skin.board(scene)),
     h("section.panel", { "aria-label": scene.ended ? "The result" : "The move" }, panel),

@@ -1,21 +1,25 @@
 /** The options dialog. */
 
+import { coachOf } from "./coach/coaches.js";
 import { checkbox, h, patch, radios, withValue } from "./dom.js";
 import { named, seatsEditor, servedNotes } from "./seats.js";
 import { askWhoCanPlay } from "./served.js";
 import { PACES, changeSettings, settings } from "./settings.js";
+import { skinOf } from "./skins.js";
 import { sound } from "./sound.js";
 import { capitalised } from "./words.js";
 
+/** @import { App } from "./app.js" */
 /** @import { Seat, Session } from "./session.js" */
 
-/** @param {Session} session */
-function playersSection(session) {
+/** @param {App} app @param {Session} session */
+function playersSection(app, session) {
   const [{ seats }, { game }] = [session, session.match];
   /** @param {number} place @param {Partial<Seat>} change */
   const reseat = (place, change) => {
     Object.assign(seats[place], change);
-    session.reseat(named(seats));
+    app.reseat(session, named(seats));
+    if (change.computer) draw();
   };
   const editor = h("div.form");
   const ask = () => askWhoCanPlay(game, draw);
@@ -31,8 +35,9 @@ function playersSection(session) {
   return [h("h3", {}, "In this match"), editor];
 }
 
-/** @param {Session | null} session the match on the table, whose players can be changed */
-export function optionsPanel(session) {
+/** @param {App} app @param {Session | null} session the match on the table, whose players can be changed */
+export function optionsPanel(app, session) {
+  const { game } = app.screen;
   /** @param {Partial<typeof settings>} changes */
   const changeSound = (changes) => {
     changeSettings(changes);
@@ -59,6 +64,11 @@ export function optionsPanel(session) {
     checkbox("forced", "Play for me when there is only one move", settings.play_forced, (on) =>
       changeSettings({ play_forced: on }),
     ),
-    session && playersSection(session),
+    coachOf(game) &&
+      checkbox("judge", "Let the coach keep my error rate", settings.judge_moves, (on) =>
+        changeSettings({ judge_moves: on }),
+      ),
+    skinOf(game).optionControls?.(),
+    session && playersSection(app, session),
   );
 }

@@ -136,11 +136,19 @@ def lengths(game: Game, states: States) -> tuple[Counts, Flags]:
     return moves, at_limit
 
 
-def observe(game: Game, states: States, seats: Ints, rows: Rows | None = None) -> Vectors:
-    """What each of `seats` may know of its row."""
-    rows = np.arange(len(states)) if rows is None else rows
-    out = np.zeros((len(rows), game.observation.size), np.float32)
-    kernels_of(game).observe(game.constants, states, rows, seats.astype(np.int64), out)
+def observe(
+    game: Game,
+    states: States,
+    seats: Ints,
+    rows: Rows | None = None,
+    device: Device = PROCESSOR,
+    spare: int = 0,
+) -> Vectors:
+    """What each of `seats` may know of its row, and then `spare` zeros."""
+    rows = device.count_to(len(states)) if rows is None else rows
+    seats = seats.astype(np.int64) if isinstance(seats, np.ndarray) else seats
+    out: Vectors = device.full((len(rows), game.observation.size + spare), 0, np.float32)
+    device.run(kernels_of(game).observe, len(rows), game.constants, states, rows, seats, out)
     return out
 
 
@@ -150,18 +158,9 @@ def movers(states: States, rows: Rows, device: Device = PROCESSOR) -> Seats:
     return seats
 
 
-def observe_movers(
-    game: Game, states: States, rows: Rows, device: Device = PROCESSOR, spare: int = 0
-) -> Vectors:
-    """Each mover's observation, and then `spare` zeros."""
-    out: Vectors = device.full((len(rows), game.observation.size + spare), 0, np.float32)
-    seats = movers(states, rows, device)
-    device.run(kernels_of(game).observe, len(rows), game.constants, states, rows, seats, out)
-    return out
-
-
 def observe_all(game: Game, states: States, rows: Rows, device: Device = PROCESSOR) -> Vectors:
     """Each mover's observation, followed by all that is hidden from the mover."""
-    out, first = observe_movers(game, states, rows, device, game.hidden.size), game.observation.size
+    first = game.observation.size
+    out = observe(game, states, movers(states, rows, device), rows, device, game.hidden.size)
     device.run(kernels_of(game).reveal, len(rows), game.constants, states, rows, first, out)
     return out

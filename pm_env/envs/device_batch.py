@@ -253,10 +253,10 @@ class DeviceBatch(Batch):
     def _step(self, actions: Actions) -> Timestep:
         device, game, size = self.device, self.game, self.size
         if self.stop or self.skip_forced:
-            rewards = self._advance(self._every_row, actions)
-            seen = states.observe_movers(game, self.states, self._every_row, device)
+            rewards, movers = self._advance(self._every_row, actions), self.to_move
+            seen = states.observe(game, self.states, movers, self._every_row, device)
             legal = masks_of(self.action_lists, device)
-            return Timestep(seen, legal, self.to_move, rewards, self._ended(MATCH_OVER))
+            return Timestep(seen, legal, movers, rewards, self._ended(MATCH_OVER))
         seen = device.empty((size, game.observation.size), np.float32)
         masks = device.empty((size, game.action_count), np.bool_)
         rewards, to_move = device.empty((size, game.players), np.float32), self._integers()

@@ -85,8 +85,7 @@ class Inputs:
 
     @cached_property
     def observation(self) -> Vectors:
-        rows = self.device.count_to(len(self))
-        return states.observe_movers(self.game, self.information_states, rows, self.device)
+        return states.observe(self.game, self.information_states, self.to_move, device=self.device)
 
     @cached_property
     def action_mask(self) -> Masks:

@@ -19,9 +19,10 @@ test("the package exports what it declares, and depends on nothing", () => {
 
 test("the samples in the README and the manual run", async () => {
   const entry = pathToFileURL(`${PACKAGE}/index.js`);
-  for (const page of [`${PACKAGE}/README.md`, new URL("../../docs/export.md", import.meta.url)]) {
+  const ours = ["README.md", "docs/export.md"].map((it) => new URL(`../../${it}`, import.meta.url));
+  for (const page of [`${PACKAGE}/README.md`, ...ours]) {
     const blocks = [...readFileSync(page, "utf8").matchAll(/```js\n(.*?)```/gs)];
-    assert.ok(blocks.length > 1);
+    assert.ok(blocks.length > (page === ours[0] ? 0 : 1));
     const code = blocks.map((it) =>
       it[1].replace(/"\.\/(?:exported\/)?([\w.]+)"/g, (_, name) => `"${new URL(name, entry)}"`),
     );

@@ -3,6 +3,7 @@
 import random
 import subprocess
 import sys
+from functools import partial
 
 import gymnasium
 import numpy as np
@@ -10,10 +11,11 @@ import pytest
 import torch
 from gymnasium import wrappers
 from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.torch_layers import FlattenExtractor
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.vec_env import SubprocVecEnv, VecNormalize
 
 import pm_env
 import pm_train
@@ -185,3 +187,13 @@ def test_a_model_from_the_batch_imports_and_its_episodes_are_logged(tmp_path):
     episodes = list(model.ep_info_buffer)
     assert {each["r"] for each in episodes} <= {-1, 0, 1} and len(episodes) > 30
     assert 128 - 4 * 3 < sum(each["l"] for each in episodes) <= 128
+
+
+def test_a_model_trains_in_subprocesses_is_evaluated_with_masks_and_imports(tmp_path):
+    maker = partial(pm_env.make_single_seat, rules="mini")
+    env = make_vec_env(maker, vec_env_cls=SubprocVecEnv)
+    judge = MaskableEvalCallback(make_vec_env(maker), eval_freq=8, n_eval_episodes=3, verbose=0)
+    model = MaskablePPO("MlpPolicy", env, n_steps=8, batch_size=8).learn(8, judge)
+    pm_train.import_sb3(model, env, tmp_path / "bot")
+    env.close()
+    assert -1 <= judge.last_mean_reward <= 1 and BotFile.load(tmp_path / "bot").recipe["steps"] == 8

@@ -24,6 +24,8 @@ MAX_DEPTH = 16
 # An empty list takes 3 bytes in a file, and 30 times that in memory.
 MAX_CONTAINERS = 300_000
 
+# The second takes any bytes at all, so nothing is ever guessed.
+_ONE_BYTE = ("cp1252", "iso-8859-1")
 _PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0)
 
 _STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?'
@@ -62,8 +64,8 @@ def decode(data: bytes, source: object) -> str:
     # It tries these in turn. Libraries that guess take a short file's minus sign for Windows-1252.
     from bs4 import UnicodeDammit
 
-    read = UnicodeDammit(data, user_encodings=[marked := json.detect_encoding(data), "cp1252"])
-    if marked != "utf-8" and read.original_encoding == "cp1252":
+    read = UnicodeDammit(data, user_encodings=[marked := json.detect_encoding(data), *_ONE_BYTE])
+    if marked != "utf-8" and read.original_encoding in _ONE_BYTE:
         raise InputError(f"{source} is not text: save it as UTF-8")
     return (read.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
 

@@ -5,6 +5,7 @@ import hashlib
 import os
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,8 @@ from numba.core.caching import FunctionCache
 
 # Each may use compiled code from those before it.
 _PACKAGES = ("pm_env", "pm_agents", "pm_train", "pm_app")
+# Numba has one folder for the whole process, and threads may declare kernels at once.
+_borrowing_the_setting = threading.Lock()
 
 
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]
@@ -37,13 +40,14 @@ def cache_for(function: Callable[..., Any], variant: str) -> Any:
     folder = _cache_folder(function.__module__.partition(".")[0], variant)
     if folder is None:
         return None
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
-    try:
-        return _ForgivingCache(function)
-    except (OSError, RuntimeError):
-        return None
-    finally:
-        numba.config.CACHE_DIR = previous
+    with _borrowing_the_setting:
+        previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+        try:
+            return _ForgivingCache(function)
+        except (OSError, RuntimeError):
+            return None
+        finally:
+            numba.config.CACHE_DIR = previous
 
 
 @cache

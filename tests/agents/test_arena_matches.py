@@ -113,6 +113,9 @@ def test_the_command_writes_rows_and_replays(command, tmp_path):
     lost = sorted(file.name for file in tmp_path.glob("lost/*"))
     assert lost == list(np.array(names)[table.share == 0]) and 0 < len(lost) < 10
     assert command("replay", f"lost/{lost[0]}")[0] == 0
+    (tmp_path / "all/mine.json").touch()
+    assert command(*arguments, "all", "--losses")[0] == 0
+    assert sorted(file.name for file in tmp_path.glob("all/*")) == [*lost, "mine.json"]
 
 
 def test_names_stay_text_in_the_rows(tmp_path):
@@ -131,14 +134,15 @@ def test_the_moves_are_not_held_in_memory():
 
 
 class Counted(Baseline):
-    """`greedy`, counting its moves, and raising `stop` after `patience` of them."""
+    """`greedy`, counting its moves. After `patience` of them, Ctrl-C is pressed once."""
 
-    moves, patience, stop = 0, np.inf, KeyboardInterrupt
+    moves, patience = 0, np.inf
 
     def choose(self, batch, rows, rngs):
         self.moves += len(rows)
         if self.moves > self.patience:
-            raise self.stop
+            self.patience = np.inf
+            raise KeyboardInterrupt
         return super().choose(batch, rows, rngs)
 
 
@@ -207,8 +211,10 @@ def test_other_conditions_and_other_files_are_refused_and_left_alone(tmp_path):
     for options, cause in (({"seed": 1}, "their seed"), ({"games": 2}, "their rules")):
         with pytest.raises(InputError, match=cause):
             evaluate([bot, "greedy"], deals=2, keep=file, **options)
-    with pytest.raises(InputError, match="does not play as it did"):
-        evaluate([write_bot(bot, seed=2), "greedy"], deals=2, keep=file)
+    evaluate([bot, "greedy"], deals=2).save(tmp_path / "saved.matches")
+    for kept in (file, tmp_path / "saved.matches"):
+        with pytest.raises(InputError, match="does not play as it did"):
+            evaluate([write_bot(bot, seed=2), "greedy"], deals=2, keep=kept)
     assert file.read_bytes() == before
 
     (tmp_path / "text.matches").write_text("notes " * 100)

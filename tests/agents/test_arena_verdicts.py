@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from arena_tools import COIN, DRILL, write_module
-from pm_agents import evaluate, load
+from pm_agents import UnfinishedError, evaluate, load
 from pm_agents.arena.playing.lineups import mixed_lineups
 from pm_agents.arena.playing.matches import play_rotated
 from pm_agents.arena.statistics.intervals import share_interval
@@ -117,6 +117,8 @@ def test_two_bots_against_a_third_are_paired_by_deal(players):
     assert result.verdict == "Against greedy: a is stronger than b."
     round_robin = evaluate({"a": "greedy", "b": "random", "greedy": "greedy"}, **options)
     assert round_robin.compare("a", "b", against="greedy") == found
+    entered = {"greedy": "greedy", "a": "greedy", "b": "random"}
+    assert evaluate(entered, against="greedy", **options) == result
 
 
 def test_pairing_by_deal_removes_the_luck_that_two_bots_share():
@@ -127,6 +129,20 @@ def test_pairing_by_deal_removes_the_luck_that_two_bots_share():
         evaluate({"a": "greedy", "b": "greedy", "c": "random"}, deals=2, gauntlet=True).compare(
             "a", "c", against="b"
         )
+
+
+def test_a_question_about_a_withdrawn_bot_is_dropped():
+    bots = {"bad": lambda view: 1 / 0, "b": "random", "c": "greedy"}
+    with pytest.raises(UnfinishedError) as caught:
+        evaluate(bots, against="greedy", until_decided=True)
+    assert caught.value.result.verdict == "Unfinished. Against greedy: c is stronger than b."
+    assert max(pairing.deals for pairing in caught.value.result.pairings) < 200
+
+
+@pytest.mark.parametrize("options", [{"lineups": [1, 2]}, {"lineups": 3}, {"keep": True}])
+def test_an_option_of_the_wrong_type_is_named(options):
+    with pytest.raises(InputError, match=r"^(lineups|True): "):
+        evaluate(["greedy", "random"], **options)
 
 
 def test_mixed_lineups_are_every_order_round_the_table():
@@ -145,6 +161,7 @@ def test_a_mixed_table_plays_every_rotation_and_counts_in_the_ratings():
     assert list(seatings) == ["abcb", "babc", "cbab", "bcba"] and not result.pairings
     a, b, c = (place.win_share.value for place in lineup.places)
     assert a == pytest.approx(table.share.mean()) and a + 2 * b + c == pytest.approx(1)
+    assert result.comparisons[0].gap.value == pytest.approx(a - b)
     ratings = {entry.bot: entry.rating for entry in result.standings}
     assert ratings["b"].high < -200 and ratings["a"].compare(0) == 0
     assert [each.verdict for each in result.comparisons[::2]] == ["stronger", "weaker"]
@@ -164,7 +181,7 @@ def test_the_command_seats_lineups_by_name_or_number(command):
 @pytest.mark.parametrize(
     ("arguments", "advice"),
     [
-        ("--within 0", "within: input should be greater than 0"),
+        ("--within 0", "within: input should be greater than or equal to 0.01"),
         ("--within nan", "within"),
         ("--lineup 1,3", "unknown bot '3'"),
         ("--lineup 1,1", "at least two different bots"),
@@ -177,6 +194,7 @@ def test_the_command_seats_lineups_by_name_or_number(command):
         ("--keep all.db", ".matches"),
         ("--matches m.json", ".csv"),
         ("--matches m.csv --out m.csv", "a file of its own"),
+        ("--replays r.html --out r.html", "a file of its own"),
     ],
 )
 def test_bad_input_gets_one_line(command, arguments, advice):

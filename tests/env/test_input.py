@@ -7,7 +7,7 @@ import pytest
 
 import pm_env
 from pm_env import InputError, Replay
-from pm_env.io.files import read_json, write_atomic
+from pm_env.io.files import decode, read_json, write_atomic
 from pm_env.registry import game_of, make_game
 from settings import ROOT, SAMPLES, every_game
 
@@ -242,3 +242,7 @@ def test_dots_in_a_comment_are_not_a_deep_key(tmp_path):
 def test_a_short_file_keeps_its_minus_sign(tmp_path, encoding):
     (tmp_path / "rules.toml").write_text("start_points = −3", encoding)
     assert pm_env.make(rules=tmp_path / "rules.toml").game.rules.start_points == -3
+
+
+def test_no_other_encoding_is_guessed(caplog):
+    assert decode(b"# caf\xe9 \x81", "it").startswith("# café") and not caplog.records

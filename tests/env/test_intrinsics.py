@@ -4,13 +4,16 @@ import os
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import numba
 import numpy as np
 import pytest
 
+from pm_env.core import spawn
 from pm_env.jit import atomics, bits, prefetching, tiles, vectors
+from pm_env.jit.cache import cache_for
 from settings import ROOT
 
 both = pytest.mark.parametrize("kind", ["fast", "plain"])
@@ -115,3 +118,10 @@ def test_the_plain_twins_alone_give_the_released_games():
     variables = os.environ | {"PM_ENV_PLAIN": "all"}
     done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
     assert done.returncode == 0 and "3 passed" in done.stdout, done.stdout
+
+
+def test_threads_that_declare_kernels_leave_numbas_folder_as_it_was():
+    before = numba.config.CACHE_DIR
+    with ThreadPoolExecutor(8) as pool:
+        caches = list(pool.map(cache_for, [spawn.py_func] * 400, [""] * 400))
+    assert len({each.cache_path for each in caches}) == 1 and before == numba.config.CACHE_DIR

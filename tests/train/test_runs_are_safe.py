@@ -74,7 +74,7 @@ def test_ctrl_c_in_exploit_says_how_to_go_on(command, monkeypatch):
 
     monkeypatch.setattr("pm_train.runs.best_response.best_attack", interrupt)
     status, _, err = command("exploit", "greedy", *FLAGS, "--out", "my run")
-    assert status == 130 and "pm-env exploit greedy --resume --out 'my run'" in err
+    assert status == 130 and "add: --resume --out 'my run'" in err
 
 
 def test_a_minibatch_of_one_position_trains(tmp_path):

@@ -30,7 +30,10 @@ def load_named(bots: Entrants, timeout: float, last: Entrant | None = None) -> d
     entries: list[tuple[str | None, Entrant]] = (
         [*bots.items()] if isinstance(bots, Mapping) else [(None, bot) for bot in bots]
     )
-    entries += [] if last is None else [(None, last)]
+    if last is not None:
+        entered = [entry for entry in entries if entry[0] == last and len(entries) > 1]
+        entries = [entry for entry in entries if entry[0] != last or not entered]
+        entries += entered or [(None, last)]
     if len(entries) > MAX_BOTS:
         raise InputError(f"the limit is {MAX_BOTS} bots, not {len(entries)}")
     named: dict[str, Bot] = {}

@@ -1,7 +1,8 @@
 """The result that `evaluate` gives, which prints and saves itself and holds its matches."""
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -38,7 +39,7 @@ from pm_agents.arena.statistics import (
 )
 from pm_agents.policies import BotFaultError
 from pm_env import InputError, Replay
-from pm_env.io import PathLike, drafted, require, unknown, write_atomic
+from pm_env.io import Json, PathLike, require, unknown, write_atomic
 
 SUFFIXES = (".json", ".csv", ".html", MATCHES_SUFFIX)
 
@@ -122,8 +123,7 @@ class Evaluation(Findings):
         """Write JSON, CSV, an HTML report or every match, as the file's ending says."""
         suffix = suffix_of(path, SUFFIXES)
         if suffix == MATCHES_SUFFIX:
-            with drafted(path) as draft:
-                self.listing.ledger.file.copy_to(draft)
+            self.listing.ledger.save(path)
         elif suffix == ".csv":
             write_csv(path, summary_rows(self))
         else:
@@ -138,13 +138,13 @@ class Evaluation(Findings):
 
     def save_replays(self, folder: PathLike, *, losses: bool = False) -> int:
         """Write a replay of every match, or of those that the hero lost. Returns how many."""
-        listing, count = self.listing, 0
-        Path(folder).expanduser().mkdir(parents=True, exist_ok=True)
-        for piece in listing.pieces():
-            for key in keys_in(piece, np.flatnonzero((piece["share"] == 0) | (not losses))):
-                replay_of(listing.ledger, key).save(Path(folder, key.file_name))
-                count += 1
-        return count
+        listing = self.listing
+        files = (
+            (key.file_name, replay_of(listing.ledger, key).to_json())
+            for piece in listing.pieces()
+            for key in keys_in(piece, np.flatnonzero((piece["share"] == 0) | (not losses)))
+        )
+        return _fill(folder, files, r"lineup\d+-deal\d+-seat\d")
 
     def save_views(self, folder: PathLike) -> int:
         """Write the view of each profile's costliest moves. Returns how many."""
@@ -153,9 +153,21 @@ class Evaluation(Findings):
             for number, profile in enumerate(self.profiles, 1)
             for rank, blunder in enumerate(profile.worst, 1)
         }
-        for name, view in views.items():
-            write_atomic(Path(folder, name), json.dumps(view) + "\n")
-        return len(views)
+        return _fill(folder, views.items(), r"bot\d+-worst\d")
+
+
+def _fill(folder: PathLike, files: Iterable[tuple[str, Json]], pattern: str) -> int:
+    """Write the files, and then remove an earlier run's, which would pass for ours."""
+    place, count = Path(folder).expanduser(), 0
+    place.mkdir(parents=True, exist_ok=True)
+    stale = {file.name for file in place.glob("*.json") if re.fullmatch(pattern, file.stem)}
+    for name, data in files:
+        write_atomic(place / name, json.dumps(data) + "\n")
+        stale.discard(name)
+        count += 1
+    for name in stale:
+        (place / name).unlink(missing_ok=True)
+    return count
 
 
 class UnfinishedError(InputError):

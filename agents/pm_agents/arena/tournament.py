@@ -80,7 +80,8 @@ def evaluate(
             once for each seat.
         seed: settles the deals and the bots' random choices.
         gauntlet: play only the first bot against each of the others.
-        against: each bot plays only this further one, and they are compared deal by deal.
+        against: each bot plays only this one, and they are compared deal by deal. It is a
+            further bot, unless it is a name in the mapping.
         mixed: seat the bots together, in every order.
         lineups: play these tables, each a list of names with one for every seat.
         until_decided: stop each lineup once its verdicts are in.
@@ -158,11 +159,9 @@ def _lineups(
 
 
 def _ledger(contest: Contest, plan: Plan, keep: PathLike | None) -> Ledger:
-    if keep is None:
-        return Ledger.kept_in(MatchFile(), plan, [])
-    suffix_of(keep, (MATCHES_SUFFIX,))
-    fingerprints = [contest.fingerprint(bot) for bot in range(len(plan.names))]
-    return Ledger.kept_in(MatchFile(keep), plan, fingerprints)
+    if keep is not None:
+        suffix_of(keep, (MATCHES_SUFFIX,))
+    return Ledger.kept_in(MatchFile(keep), plan, contest.fingerprint)
 
 
 def _play(

@@ -75,7 +75,8 @@ class Outputs:
         for folder in filter(None, (self.views, self.replays)):
             check_writable(folder, folder=True)
         require(self.replays or not self.losses, "--losses", "it goes with --replays DIR")
-        files = [p.expanduser().resolve() for p in (*self.out, self.matches, self.keep) if p]
+        named = (*self.out, self.matches, self.keep, self.views, self.replays)
+        files = [p.expanduser().resolve() for p in filter(None, named)]
         require(len(set(files)) == len(files), "--out", "give each output a file of its own")
 
     def finish(self, work: Callable[[], "Evaluation"]) -> NoReturn:

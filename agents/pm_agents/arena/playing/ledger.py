@@ -1,7 +1,7 @@
 """Every match of an evaluation. Totals are held in memory, and moves stay in the file."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
@@ -9,8 +9,11 @@ import numpy as np
 from pm_agents.arena.playing.match_file import MatchFile
 from pm_agents.arena.playing.matches import Played, choice_type
 from pm_agents.arena.playing.plan import Plan
-from pm_env.io import InputError, PathLike, parse_json, require_memory
+from pm_env.io import InputError, PathLike, drafted, parse_json, require_memory
 from pm_env.jit import Flags, Ints
+
+# From a bot's index to a digest of its play, or to nothing if that does not repeat.
+Fingerprint = Callable[[int], str]
 
 _PLAN = "plan"
 _SETTINGS = ("game", "players", "rules", "version", "seed")
@@ -29,8 +32,8 @@ class Scores(NamedTuple):
 class Ledger:
     """Lineups go by their number in the plan. Where a deal was played twice, the later stands."""
 
-    def __init__(self, plan: Plan, file: MatchFile) -> None:
-        self.plan, self.game, self.file = plan, plan.settled, file
+    def __init__(self, plan: Plan, file: MatchFile, fingerprint: Fingerprint | None = None) -> None:
+        self.plan, self.game, self.file, self.fingerprint = plan, plan.settled, file, fingerprint
         seats, shape = plan.players, (len(plan.lineups), plan.deals)
         needed = shape[0] * shape[1] * (4 * seats**2 + 5) * _WORKING_ROOM
         require_memory(needed, "deals", "give fewer deals or bots")
@@ -55,7 +58,7 @@ class Ledger:
         return cls(plan, file)
 
     @classmethod
-    def kept_in(cls, file: MatchFile, plan: Plan, fingerprints: Sequence[str]) -> Self:
+    def kept_in(cls, file: MatchFile, plan: Plan, fingerprint: Fingerprint) -> Self:
         """Go on with what the file holds, unless that was played under other conditions."""
         notes, stored = file.notes(), _stored_plan(file)
         for key in _SETTINGS if stored else ():
@@ -64,17 +67,34 @@ class Ledger:
                     f"{file.name} holds matches that differ in their {key}: "
                     f"give the same as then, or keep these in a new file"
                 )
-        ours = {f"bot {name}": mark for name, mark in zip(plan.names, fingerprints, strict=False)}
-        for key, mark in ours.items():
-            if mark and notes.get(key) not in (None, "", mark):
-                raise InputError(
-                    f"the {key} does not play as it did in {file.name}: "
-                    "give it another name, or keep the matches in a new file"
-                )
-        ledger = cls(plan, file)
-        marked = {key: mark for key, mark in ours.items() if mark}
-        file.write_notes(notes | marked | {_PLAN: plan.model_dump_json()})
+        ledger = cls(plan, file, fingerprint)
+        # Fingerprints take time, so a temporary file gets them only if it is saved.
+        marks = ledger.marks(notes) if file.is_named else {}
+        file.write_notes(notes | marks | {_PLAN: plan.model_dump_json()})
         return ledger
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"fingerprint": None}
+
+    def save(self, path: PathLike) -> None:
+        """Write a copy, from which a run can go on."""
+        notes = self.file.notes()
+        self.file.write_notes(self.marks({}) | notes)
+        with drafted(path) as draft:
+            self.file.copy_to(draft)
+
+    def marks(self, earlier: Mapping[str, str]) -> dict[str, str]:
+        """Each bot's fingerprint as a note, unless one differs from its earlier note."""
+        marks = {}
+        for bot, name in enumerate(self.plan.names):
+            if self.fingerprint and (mark := self.fingerprint(bot)):
+                if earlier.get(key := f"bot {name}", mark) != mark:
+                    raise InputError(
+                        f"the {key} does not play as it did in {self.file.name}: "
+                        "give it another name, or keep the matches in a new file"
+                    )
+                marks[key] = mark
+        return marks
 
     def add(self, lineup: int, played: Played) -> int:
         """Keep the deals, and say how many are new."""

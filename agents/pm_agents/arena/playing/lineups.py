@@ -1,6 +1,6 @@
 """Who sits with whom. A lineup has a bot's index for each seat, and is played in every rotation."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from itertools import combinations, islice, permutations, product
 
 from pm_env.io import InputError, brief, require, unknown
@@ -49,10 +49,14 @@ def mixed_lineups(bots: int, players: int) -> list[Lineup]:
 
 def chosen_lineups(given: Sequence[Sequence[str]], names: Sequence[str]) -> list[Lineup]:
     """Lineups from lists of names. One that is another's rotation is played once."""
-    require(1 <= len(given) <= MAX_LINEUPS, "lineups", f"give 1 to {MAX_LINEUPS:,}")
+    require(
+        isinstance(given, Sized) and 1 <= len(given) <= MAX_LINEUPS,
+        "lineups",
+        f"give 1 to {MAX_LINEUPS:,}",
+    )
     lineups: dict[Lineup, Lineup] = {}
     for seated in given:
-        if isinstance(seated, str) or len(seated) != len(given[0]):
+        if isinstance(seated, str) or not isinstance(seated, Sized) or len(seated) != len(given[0]):
             raise InputError(f"lineups: give each a bot's name for every seat, not {brief(seated)}")
         lineup = tuple(index_of(name, names) for name in seated)
         require(len(set(lineup)) > 1, "lineups", "seat at least two different bots in each")

@@ -26,7 +26,7 @@ class Plan(Schema):
     deals: int = Field(ge=1, le=MAX_DEALS)
     until_decided: bool = False
     # Points of win share within which two bots count as equal.
-    within: Annotated[float, Field(gt=0, le=50)] | None = None
+    within: Annotated[float, Field(ge=0.01, le=50)] | None = None
     # The bot against which the others are compared.
     against: int | None = None
 

@@ -4,7 +4,7 @@ import contextlib
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 
@@ -55,10 +55,12 @@ class _Queue:
 class Scheduler:
     """Plays the deals that the ledger lacks. A bot with a fault plays no more.
 
-    `is_settled` says whether a lineup, by its number, needs no more deals.
+    `is_settled` says whether a lineup, by its number, needs no more deals without these bots.
     """
 
-    def __init__(self, contest: Contest, ledger: Ledger, is_settled: Callable[[int], bool]) -> None:
+    def __init__(
+        self, contest: Contest, ledger: Ledger, is_settled: Callable[[int, Collection[int]], bool]
+    ) -> None:
         self._contest, self._ledger, self._is_settled = contest, ledger, is_settled
         self._deals = ledger.plan.deals
         self._queues = [self._new_queue(lineup) for lineup in ledger.plan.lineups]
@@ -118,7 +120,7 @@ class Scheduler:
 
     def _is_off(self, number: int) -> bool:
         withdrawn = any(bot in self.faults for bot in self._queues[number].lineup)
-        return self._stop.is_set() or withdrawn or self._is_settled(number)
+        return self._stop.is_set() or withdrawn or self._is_settled(number, self.faults)
 
     def _next_unit(self, workers: int) -> tuple[int, range] | None:
         with self._lock:
@@ -156,8 +158,8 @@ class Scheduler:
                         return
         except BotFaultError as fault:
             with self._lock:
-                # A fault in deals that one worker would never have reached does not count.
-                if not (self._stop.is_set() or self._is_settled(number)):
+                # A fault in deals that were played ahead of a verdict does not count.
+                if not (self._stop.is_set() or self._is_settled(number, ())):
                     self.faults.setdefault(self._contest.names.index(fault.bot), fault)
         if queue.grows:
             growth = min(16.0, _UNIT_SECONDS / max(time.monotonic() - started, 1e-6))

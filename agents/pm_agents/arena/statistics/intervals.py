@@ -82,7 +82,7 @@ class Ratio(NamedTuple):
         return _clopper_pearson(self.value, min(max(size, deals), float(self.counts.sum())))
 
 
-def difference(groups: Iterable[tuple[Ratio, Ratio]]) -> Estimate | None:
+def difference(groups: Iterable[tuple[Ratio, Ratio]], is_share: bool = False) -> Estimate | None:
     """The first less the second, within each group and then averaged (Mantel and Haenszel)."""
     pairs = [pair for pair in groups if all(each.counts.any() for each in pair)]
     if not pairs:
@@ -92,7 +92,10 @@ def difference(groups: Iterable[tuple[Ratio, Ratio]]) -> Estimate | None:
     value = float(weights @ [first.value - second.value for first, second in pairs])
     influences = weights @ np.array([first.influences - other.influences for first, other in pairs])
     sides = (np.sum([each.counts for each in side], axis=0) for side in zip(*pairs, strict=True))
-    return _clustered(value, influences, int(min(map(np.count_nonzero, sides))))
+    found = _clustered(value, influences, int(min(map(np.count_nonzero, sides))))
+    if is_share and found.low is not None:
+        return Estimate(value=value, low=max(found.bounds[0], -1), high=min(found.bounds[1], 1))
+    return found
 
 
 def _clustered(value: float, influences: Floats, deals: int) -> Estimate:

@@ -139,8 +139,11 @@ class Study:
                 is_share=is_share,
                 value=Ratio(*tally[:, bot].sum(axis=(1, 2))).interval(is_share),
                 behind_less_ahead=difference(
-                    (Ratio(*turn[:, _BEHIND]), Ratio(*turn[:, _AHEAD]))
-                    for turn in tally[:, bot].swapaxes(0, 1)
+                    [
+                        (Ratio(*turn[:, _BEHIND]), Ratio(*turn[:, _AHEAD]))
+                        for turn in tally[:, bot].swapaxes(0, 1)
+                    ],
+                    is_share,
                 ),
             )
             for (name, is_share), tally in self._tallies.items()

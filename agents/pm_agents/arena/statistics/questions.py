@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import reduce
 from itertools import combinations
 from typing import NamedTuple
@@ -87,14 +87,18 @@ def against_the_table(number: int, lineup: Lineup, bot: int) -> Question:
 
 def head_to_head(lineups: Sequence[tuple[int, Lineup]], bot: int, other: int) -> Question:
     """Does a seat of `bot` win more than one of `other`, in the lineups that they share?"""
-    terms, levels = [], []
+    terms, levels, reaches = [], [], []
     for number, lineup in lineups:
         ours, theirs = lineup.count(bot), lineup.count(other)
         weights = (seats_of(lineup, bot) - seats_of(lineup, other)) / len(lineups)
-        terms.append(Term(number, weights * ours * theirs / (ours + theirs), weights))
+        # This much of the difference in their shares spans 0 to 1.
+        reaches.append(ours * theirs / (ours + theirs))
+        terms.append(Term(number, weights * reaches[-1], weights))
         levels.append(ours / (ours + theirs))
     level = sum(levels) / len(levels)
-    return Question(terms, level, level, 1.0)
+    # In pairings the gap is the hero's distance from a fair share, as in their own rows.
+    mixed = not all(is_pairing(lineup) for _, lineup in lineups)
+    return Question(terms, level, level, len(reaches) / sum(reaches) if mixed else 1.0)
 
 
 def paired(first: Question, second: Question) -> Question:
@@ -167,10 +171,14 @@ class Referee:
             for term in question.terms:
                 self._tests[term.lineup].append((question, test))
 
-    def is_settled(self, lineup: int) -> bool:
-        tests = self._tests[lineup]
-        # A list, so that every test catches up.
-        return bool(tests) and all([self._is_decided(*each) for each in tests])  # noqa: C419
+    def is_settled(self, lineup: int, withdrawn: Collection[int] = ()) -> bool:
+        """A question that needs a withdrawn bot can get no further."""
+        tests, lineups = self._tests[lineup], self._ledger.plan.lineups
+        return bool(tests) and all(
+            self._is_decided(question, test)
+            or any(bot in lineups[term.lineup] for bot in withdrawn for term in question.terms)
+            for question, test in tests
+        )
 
     def limits(self) -> list[int]:
         """The deals of each lineup that count. Any further ones were only played ahead."""

@@ -1,6 +1,7 @@
 """What an evaluation found. As JSON it is the saved format."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -222,7 +223,7 @@ def strength_of(result: Findings) -> Json:
 
 
 def suffix_of(path: PathLike, known: tuple[str, ...]) -> str:
-    suffix = Path(path).suffix.lower()
+    suffix = Path(path).suffix.lower() if isinstance(path, str | os.PathLike) else ""
     if suffix not in known:
         raise InputError(f"{path}: end the file's name with one of {', '.join(known)}")
     return suffix

@@ -54,7 +54,7 @@ class Layout:
             self.slices[name] = slice(self.size, self.size + prod(shape))
             self.size += prod(shape)
 
-    def space(self) -> Box[np.float32]:
+    def space(self) -> "Box[np.float32]":
         low = np.zeros(self.size, np.float32)
         for field in self.fields:
             low[self.slices[field.name]] = field.low

@@ -86,16 +86,16 @@ class Matches:
         return copy.deepcopy(self)
 
     @cached_property
-    def _spaces(self) -> tuple[Box[np.float32], Discrete[np.int64]]:
+    def _spaces(self) -> "tuple[Box[np.float32], Discrete[np.int64]]":
         # They take longer to make than a small batch takes to play out.
         return self.game.observation.space(), Discrete(self.game.action_count)
 
     @property
-    def observation_space(self) -> Box[np.float32]:
+    def observation_space(self) -> "Box[np.float32]":
         return self._spaces[0]
 
     @property
-    def action_space(self) -> Discrete[np.int64]:
+    def action_space(self) -> "Discrete[np.int64]":
         return self._spaces[1]
 
     def inputs(self, rows: ArrayLike | None = None, *, game: Game | None = None) -> Inputs:

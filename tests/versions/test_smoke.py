@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import gymnasium
 import pytest
@@ -93,11 +94,18 @@ def test_open_spiel():
     assert game.num_players() == 2
 
 
-def test_a_kernel_compiles_for_a_gpu():
+def test_a_kernel_compiles_for_a_gpu(monkeypatch):
     from numba import cuda, types
 
     from pm_env.envs import device_kernels
     from pm_env.jit.cuda import gpu_kernel
 
+    gpu = SimpleNamespace(compute_capability=(9, 0))
+    monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: gpu)
     function = gpu_kernel(device_kernels.clear_endings).py_func
-    assert ".entry" in cuda.compile_ptx(function, (types.boolean[:, ::1],), cc=(9, 0))[0]
+    assert (
+        ".entry"
+        in cuda.compile_ptx(
+            function, (types.boolean[:, ::1],), cc=(9, 0), device=False, abi="numba"
+        )[0]
+    )

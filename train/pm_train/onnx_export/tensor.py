@@ -224,6 +224,9 @@ def serialise(
 
     for name, output in outputs.items():
         nodes.append(helper.make_node("Identity", [name_of(output)], [name]))
+    # onnxruntime 1.20 names the nodes that it fuses after ours, and refuses two alike.
+    for number, node in enumerate(nodes):
+        node.name = f"n{number}"
     return nodes, [*constants.values(), *weights]
 
 

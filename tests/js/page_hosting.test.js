@@ -7,11 +7,20 @@ const CACHED = { "Cache-Control": "max-age=3600" };
 
 const editionOf = (page) => page.locator("[data-edition]").getAttribute("data-edition");
 
-/** Wait until the service worker that answers for this page has stored its export. */
+/** Wait until a service worker has stored this page's export, whether or not it is in charge yet. */
 async function storedOffline(page) {
-  const edition = await editionOf(page);
-  const ready = (it) => navigator.serviceWorker.controller?.scriptURL.endsWith(it);
-  await page.waitForFunction(ready, edition);
+  await page.evaluate(
+    async (edition) => {
+      for (let tries = 0; tries < 1200; tries++) {
+        const { waiting, active } = (await navigator.serviceWorker.getRegistration()) ?? {};
+        const stored = [waiting, active].some((it) => it?.scriptURL.endsWith(edition));
+        if (stored && navigator.serviceWorker.controller) return;
+        await new Promise((resolve) => setTimeout(resolve, 50));
+      }
+      throw new Error(`${edition} was not stored`);
+    },
+    await editionOf(page),
+  );
 }
 
 async function playAlpha(url, serviceWorkers) {
@@ -64,6 +73,7 @@ test("a site plays offline after one visit, and after a re-export behind a cache
   await (await page.context().newCDPSession(page)).send("Network.clearBrowserCache");
   await page.goto(server.url);
   await yourTurn(page);
+  assert.equal(await textOf(page, ".level"), "beta, master");
   await page.click("#open-setup");
   await deal(page, { choices: ["length-1"] });
   await playOn(page);

@@ -6,9 +6,8 @@
 
 const SCOPE = self.registration.scope;
 const PREFIX = `pm-env ${SCOPE} `;
-const CACHE = PREFIX + EDITION;
-/** The files whose addresses stay the same from one export to the next. */
-const ENTRANCES = ["index.html", "start.js", "latest.js"];
+/** The files whose addresses stay the same from one export to the next. The page is stored last. */
+const ENTRANCES = ["start.js", "latest.js", "index.html"];
 /** How long the host has to answer, in milliseconds. */
 const PATIENCE = 3000;
 
@@ -21,28 +20,34 @@ async function storeEntrance(cache, name) {
   await cache.put(name, new Response(text, { headers: response.headers }));
 }
 
-/** All of it or nothing, so that a failure leaves the last export in use. */
+const ownCaches = async () => (await caches.keys()).filter((name) => name.startsWith(PREFIX));
+
+/** The names of the caches that hold a whole export, oldest first. */
+async function wholeExports() {
+  const names = await ownCaches();
+  const pages = await Promise.all(
+    names.map((cacheName) => caches.match("index.html", { cacheName })),
+  );
+  return names.filter((_, index) => pages[index]);
+}
+
+/** A failure leaves the last export in use. After a success that stays too, for tabs that run it. */
 async function store() {
-  const [stored, cache] = [await caches.has(CACHE), await caches.open(CACHE)];
+  const cache = await caches.open(`${PREFIX}${EDITION} ${Date.now()}`);
   try {
     await cache.addAll(FILES);
-    await Promise.all(ENTRANCES.map((name) => storeEntrance(cache, name)));
-  } catch (error) {
-    if (!stored) await caches.delete(CACHE);
-    throw error;
+    for (const name of ENTRANCES) await storeEntrance(cache, name);
+  } finally {
+    const kept = (await wholeExports()).slice(-2);
+    for (const name of await ownCaches()) if (!kept.includes(name)) await caches.delete(name);
   }
   await self.skipWaiting();
 }
 
-/** The export before this one stays, for tabs that still run it. */
-async function tidy() {
-  const earlier = (await caches.keys()).filter((it) => it.startsWith(PREFIX) && it !== CACHE);
-  await Promise.all(earlier.slice(0, -1).map((name) => caches.delete(name)));
-  await self.clients.claim();
-}
-
 async function hostFirst(request, name) {
-  const stored = await caches.match(name, { cacheName: CACHE });
+  // A browser may keep this worker on for a while after the next one has stored its export.
+  const cacheName = (await wholeExports()).at(-1);
+  const stored = cacheName && (await caches.match(name, { cacheName }));
   const asked = fetch(request.url, { cache: "no-cache", redirect: "manual" });
   if (!stored) return asked;
   const late = new Promise((resolve) => setTimeout(resolve, PATIENCE));
@@ -55,7 +60,7 @@ async function storedFirst(request) {
 }
 
 self.addEventListener("install", (event) => event.waitUntil(store()));
-self.addEventListener("activate", (event) => event.waitUntil(tidy()));
+self.addEventListener("activate", (event) => event.waitUntil(self.clients.claim()));
 self.addEventListener("fetch", (event) => {
   const { request } = event;
   if (request.method !== "GET" || !request.url.startsWith(SCOPE)) return;

@@ -147,7 +147,7 @@ test("imported bots are described and renamed, and never share a row of stats", 
   await leave(page);
 });
 
-test("a download that fails or hangs is reported, and the computer keeps its seat", async () => {
+test("a download that fails or hangs is reported, the clock waits, and the computer keeps its seat", async () => {
   const page = await open();
   await page.clock.install();
   let tries = 0;
@@ -155,10 +155,14 @@ test("a download that fails or hangs is reported, and the computer keeps its sea
     if (++tries === 1) return route.abort();
     if (tries > 2) return route.continue();
   });
-  await setUp(page, { seats: [PERSON, CHAMPION] });
+  const seats = [PERSON, CHAMPION, GREEDY, GREEDY];
+  await setUp(page, { game: "stacks", variant: "factors", seats, choices: ["minutes-30"] });
   await control(page, "start").click();
   await playOn(page);
   assert.match(await textOf(page, ".reason"), /^Champion could not be downloaded\. Check the/);
+  const { clock } = await stored(page, "match");
+  await page.clock.fastForward(60_000);
+  assert.deepEqual((await stored(page, "match")).clock, clock);
   await Promise.all([page.waitForRequest("**/bots/*"), control(page, "retry").click()]);
   await page.clock.fastForward(11_000);
   assert.match(await textOf(page, ".reason"), /^Champion is taking a long time/);

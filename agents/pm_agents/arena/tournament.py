@@ -35,7 +35,7 @@ from pm_env.io import PathLike, bounded, require
 from pm_env.jit import means_gpu
 from pm_env.registry import RulesSource
 
-DEFAULT_DEALS, MOST_UNTIL_DECIDED = 1000, 20_000
+DEFAULT_DEALS = 1000
 MAX_WORKERS = 1024
 MAX_DECISIONS = 100_000
 # Every game has room for this many.
@@ -48,7 +48,7 @@ def evaluate(
     game: str | Game | None = None,
     players: int | None = None,
     rules: RulesSource = None,
-    deals: int | None = None,
+    deals: int = DEFAULT_DEALS,
     seed: int = 0,
     gauntlet: bool = False,
     against: Entrant | None = None,
@@ -76,8 +76,8 @@ def evaluate(
         bots: anything that `load` takes. A mapping gives them names.
         game, players, rules, changes: as for `pm_env.make`. What is left out comes from the first
             bot that has one game. `version=1` gives functions and programs views with `moves`.
-        deals: for each lineup; 1,000, or at most 20,000 with `until_decided`. A deal is played
-            once for each seat.
+        deals: for each lineup, or the most with `until_decided`. A deal is played once for each
+            seat.
         seed: settles the deals and the bots' random choices.
         gauntlet: play only the first bot against each of the others.
         against: each bot plays only this one, and they are compared deal by deal. It is a
@@ -102,11 +102,7 @@ def evaluate(
         UnfinishedError: a bot crashed, hung or moved illegally. Its `result` holds what finished,
             as does that of a `KeyboardInterrupt`.
     """
-    usual = MOST_UNTIL_DECIDED if until_decided else DEFAULT_DEALS
-    deals, seed = (
-        bounded("deals", usual if deals is None else deals, 1, MAX_DEALS),
-        check_seed(seed),
-    )
+    deals, seed = bounded("deals", deals, 1, MAX_DEALS), check_seed(seed)
     workers = None if workers is None else bounded("workers", workers, 1, MAX_WORKERS)
     on_gpu = means_gpu(device)
     require(not on_gpu or ray is None, "device", "a Ray cluster plays on processors: drop one")

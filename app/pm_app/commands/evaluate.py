@@ -17,12 +17,12 @@ def evaluate(
     players: PlayersOption = None,
     rules: RulesOption = None,
     deals: Annotated[
-        int | None,
+        int,
         typer.Option(
-            help="For each lineup: 1,000, or at most 20,000 with --until-decided. "
+            help="For each lineup, or the most with --until-decided. "
             "A deal is played once from each seat."
         ),
-    ] = None,
+    ] = 1000,
     seed: judging.DealsSeedOption = 0,
     until_decided: Annotated[
         bool, typer.Option("--until-decided", help="Stop as soon as each verdict is in.")

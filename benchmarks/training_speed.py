@@ -2,6 +2,7 @@
 
 The peer trains against `greedy` on the single-seat environment. It is paid each game's margin: on
 the default reward it never wins a match, and so learns nothing. Ours never meets `greedy`.
+Neither meets `classic`.
 """
 
 import argparse
@@ -18,11 +19,12 @@ import pm_train
 from pm_train.runs.run_folder import RunFolder
 
 
-def ours(folder: Path, minutes: float) -> tuple[float, Path]:
-    command = ["train", "--minutes", str(minutes), "--out", str(folder / "ours")]
+def ours(run: Path, minutes: float, recipe: str = "") -> tuple[float, Path]:
+    run.with_suffix(".toml").write_text(recipe)
+    command = ["train", str(run.with_suffix(".toml")), "--minutes", str(minutes), "--out", str(run)]
     subprocess.run([sys.executable, "-m", "pm_app", *command], check=True, capture_output=True)
-    progress = RunFolder(folder / "ours").read_checkpoint()[0]
-    return progress.steps / progress.seconds, folder / "ours"
+    progress = RunFolder(run).read_checkpoint()[0]
+    return progress.steps / progress.seconds, run
 
 
 def peer(folder: Path, minutes: float) -> tuple[float, Path]:
@@ -43,14 +45,18 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=1)
     minutes = parser.parse_args().minutes
     with tempfile.TemporaryDirectory() as folder:
-        runs = {"pm-env train": ours(Path(folder), minutes)}
+        runs = {"pm-env train": ours(Path(folder, "ours"), minutes)}
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+        runs["without beliefs"] = ours(Path(folder, "plain"), minutes, "clue_reader = []")
         runs["default MaskablePPO"] = peer(Path(folder), minutes)
         for name, (rate, bot) in runs.items():
-            [result] = pm_agents.evaluate([bot, "greedy"], deals=2000, seed=1).pairings
+            result = pm_agents.evaluate(
+                [bot, "greedy", "classic"], deals=2000, seed=1, gauntlet=True
+            )
+            wins = (f"{it.win_share.text('.1%')} against {it.opponent}" for it in result.pairings)
             print(
                 f"{name:20} {rate:8,.0f} steps/s  {rate / runs['default MaskablePPO'][0]:5.1f}×  "
-                f"wins {result.win_share.text('.1%')} against greedy"
+                f"wins {', '.join(wins)}"
             )
     gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
     print(f"peak memory of pm-env train: {gigabytes:.2f} GB")

@@ -152,8 +152,8 @@ def test_an_illegal_action_raises_unless_it_forfeits():
         strict.step(strict.action_masks().argmin())
     assert strict.step(strict.action_masks().argmax())[2] is False
     assert lenient.step(lenient.action_masks().argmin())[1:3] == (-2.0, True)
-    with pytest.raises(InputError, match="call reset"):
-        lenient.step(0)
+    with pytest.warns(UserWarning, match="call reset"):
+        assert lenient.step(0)[1:3] == (0, True)
 
 
 def test_the_learner_cannot_move_for_an_opponent_that_failed():

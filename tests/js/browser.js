@@ -118,6 +118,12 @@ export async function setUp(page, { game, variant, seats, names = [], choices = 
   for (const key of choices) await control(page, key).check();
 }
 
+export const setHidden = (page, hidden) =>
+  page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  }, hidden);
+
 export const yourTurn = (page) => page.locator(".prompt.yours, .cover, .sheet").waitFor();
 
 /**

@@ -24,9 +24,9 @@ function openAt(match, { people = [0], choices = {} } = {}) {
 }
 
 /** A game of the short rules, after moves written as "card:square". */
-function shortGame(hands, moves) {
+function shortGame(hands, moves, games = 2) {
   const position = { to_move: 0, hands };
-  const match = newMatch({ rules: { ...SHORT, games: 2 }, names: NAMES.slice(0, 2), position });
+  const match = newMatch({ rules: { ...SHORT, games }, names: NAMES.slice(0, 2), position });
   for (const [, card, from] of moves.matchAll(/(-?\d+):(\d+)/g))
     match.play({ card: +card, from: +from });
   return match;
@@ -221,6 +221,15 @@ test("the error rate counts a game once, without its forced or hinted moves", as
   await alone.click("#open-stats");
   assert.deepEqual(await rowsOf(alone, ".progress"), [["Zoë 1 game", "", "–", rate]]);
   await leave(alone);
+});
+
+test("a match that ended as the last visit did is judged at the next", async () => {
+  const page = await openAt(shortGame(HANDS, `${OPENING} 5:7 3:3`, 1), {
+    choices: { judge_moves: true },
+  });
+  assert.equal(await page.locator(".setup").count(), 1);
+  await judged(page);
+  await leave(page);
 });
 
 test("people who share a device each have a review and an error rate", async () => {

@@ -32,6 +32,8 @@ function truthOf(match, move) {
   const hands = ended ? [] : [...picks(unseen, state.cardsLeft[next])];
   const helps = (top) => {
     const later = { ...state, toMove: seat, played: [top] };
+    const endsGame = (reply) => withHand(after, next, [top, top]).play(reply);
+    if (players === 2 && state.cardsLeft[next] > 0 && replies([top]).every(endsGame)) return false;
     return getsHome(match.game.legalMoves(later));
   };
   return {

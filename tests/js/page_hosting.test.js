@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { control, host, leave, playOn, stored, yourTurn } from "./browser.js";
 import { OUT, deal, open, textOf } from "./site.js";
@@ -87,8 +88,26 @@ test("with no service worker, a cached page still gives way to a re-export", asy
   server.folder = `${OUT}/beta`;
   await comeBackToBeta(page, server.url);
 
-  // The old page's own files have gone from the host, and from the browser's cache.
+  // The old page is whole in the browser's cache, and must leave the new bot in its seat.
   server.stale = { "/": `${OUT}/alpha` };
+  await control(page, "seat-1").selectOption("easy beta");
+  await control(page, "start").click();
+  await yourTurn(page);
+  const { computers } = await stored(page, "match");
+  await page.route("**/latest.js?*", (route) => setTimeout(() => route.continue(), 500));
+  await page.route("**/edition-*/**", async (route) => {
+    const path = new URL(route.request().url()).pathname;
+    const kept = `${OUT}/alpha${path}`;
+    await (existsSync(kept) ? route.fulfill({ path: kept }) : route.continue());
+  });
+  await page.goto(server.url, { waitUntil: "commit" });
+  await page.locator(".level", { hasText: "beta" }).waitFor();
+  assert.deepEqual((await stored(page, "match")).computers, computers);
+  await page.unrouteAll();
+  await page.click("#open-setup");
+  await deal(page, { seats: ["person", "master beta"] });
+
+  // The old page's own files have gone from the host, and from the browser's cache.
   await (await page.context().newCDPSession(page)).send("Network.clearBrowserCache");
   await comeBackToBeta(page, server.url);
   await leave(page, { failedRequests: true });

@@ -1,19 +1,27 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { PHONE, control, leave, options, playOn, stored } from "./browser.js";
+import { PHONE, control, leave, options, playOn, setHidden, stored } from "./browser.js";
 import { PERSON, at, deal, open, textOf, textsOf } from "./site.js";
 
 /** Real input, dated by the test so that a busy machine cannot stretch a double press. */
 async function handOn(page) {
+  const key = { key: "Enter", code: "Enter", windowsVirtualKeyCode: 13 };
   const session = await page.context().newCDPSession(page);
   let timestamp = Date.now() / 1000;
   async function burst(times, gap, method, events) {
-    timestamp += 1;
+    timestamp = Math.max(timestamp, Date.now() / 1000) + 1;
     for (let press = 0; press < times; press++, timestamp += gap) {
       for (const event of events) await session.send(method, { ...event, timestamp });
     }
   }
   return {
+    /** Press Enter at this time by the page's clock. */
+    async enterAt(time) {
+      const timestamp = ((await page.evaluate(() => performance.timeOrigin)) + time) / 1000;
+      for (const event of [{ type: "keyDown", text: "\r" }, { type: "keyUp" }]) {
+        await session.send("Input.dispatchKeyEvent", { ...key, ...event, timestamp });
+      }
+    },
     async tap(locator, times = 1) {
       await locator.scrollIntoViewIfNeeded();
       const { x, y, width, height } = await locator.boundingBox();
@@ -23,14 +31,12 @@ async function handOn(page) {
       ]);
     },
     enter(times = 1) {
-      const key = { key: "Enter", code: "Enter", windowsVirtualKeyCode: 13 };
       return burst(times, 0.2, "Input.dispatchKeyEvent", [
         { ...key, type: "keyDown", text: "\r" },
         { ...key, type: "keyUp" },
       ]);
     },
     holdEnter() {
-      const key = { key: "Enter", code: "Enter", windowsVirtualKeyCode: 13 };
       const down = { ...key, type: "keyDown", text: "\r" };
       const repeats = Array(8).fill({ ...down, autoRepeat: true });
       return burst(1, 0, "Input.dispatchKeyEvent", [down, ...repeats, { ...key, type: "keyUp" }]);
@@ -60,6 +66,23 @@ test("no double press or held key gets past the cover, or past the result", asyn
   assert.equal((await stored(page, "match")).id, id);
   await hand.enter();
   assert.notEqual((await stored(page, "match")).id, id);
+  await leave(page);
+});
+
+test("a press that was on its way when the computer won does not start another game", async () => {
+  const before = () =>
+    new MutationObserver(() => {
+      if (document.querySelector(".sheet")) window.ended ??= performance.now();
+    }).observe(document, { childList: true, subtree: true });
+  const rules = { highest: 2, sets: 1, giving: "none" };
+  const seats = [{ bot: "greedy", level: "champion" }, null];
+  const storage = { ...options(), ...at("stacks", rules, { face_down: [[1], [2]] }, seats) };
+  const page = await open({ storage, hurried: true, before });
+  const [hand, ended] = [await handOn(page), await page.waitForFunction("window.ended")];
+  await hand.enterAt((await ended.jsonValue()) + 200);
+  assert.equal((await stored(page, "match")).id, "x");
+  await hand.enter();
+  assert.notEqual((await stored(page, "match")).id, "x");
   await leave(page);
 });
 
@@ -97,15 +120,17 @@ test("a hand can be covered again, and leaves no trace in the log or a replay", 
   assert.match((await log()).join("|"), /^Pass the device to Player \d\.$/);
   assert.equal(await count(page, ".hand"), 0);
 
+  await playOn(page, 1);
+  await control(page, "hint").click();
+  await page.locator("[role=log] p", { hasText: "Hint:" }).waitFor({ state: "attached" });
+  await page.click("#open-setup");
+  await control(page, "resume").click();
+  assert.match((await log()).join("|"), /^Pass the device to Player \d\.$/);
+
   await playOn(page, 3);
   assert.match((await log()).join("|"), /^Player \d: [^|]*\|Pass the device[^|]*$/);
   await playOn(page, 1);
-  await page.evaluate(() => {
-    for (const value of [true, false]) {
-      Object.defineProperty(document, "hidden", { value, configurable: true });
-      document.dispatchEvent(new Event("visibilitychange"));
-    }
-  });
+  for (const hidden of [true, false]) await setHidden(page, hidden);
   assert.equal(await count(page, ".cover"), 1);
 
   await playOn(page);

@@ -33,6 +33,21 @@ test("levels run upwards from a fair start, and each seat has its own", async ()
   await leave(page);
 });
 
+test("Master is given two seconds a move", async () => {
+  const before = () => {
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (...given) {
+      window.deadline ??= /"deadline":(\d+)/.exec(JSON.stringify(given[0]))?.[1];
+      postMessage.apply(this, given);
+    };
+  };
+  const page = await open({ before });
+  await deal(page, { seats: [PERSON, "master champion"] });
+  await playOn(page, 2);
+  assert.equal(await page.evaluate("window.deadline"), "2000");
+  await leave(page);
+});
+
 test("names, levels, house rules, a pause and a result all outlast a reload", async () => {
   const page = await open();
   await setUp(page, { game: "stacks", names: ["Zoë"], choices: ["faces-dots", "mistakes"] });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { audit, control, leave, playOn, setUp, yourTurn } from "./browser.js";
+import { audit, control, leave, playOn, setHidden, setUp, stored, yourTurn } from "./browser.js";
 import { GREEDY, OUT, PERSON, deal, numberIn, open, rowsOf, textOf, textsOf } from "./site.js";
 import { CLEVER, SILLY, centreTops, middleOf, movesMade, openAt, press } from "./stacks_table.js";
 
@@ -223,6 +223,25 @@ test("winning looks and sounds different from losing", async () => {
   assert.ok(won.highestNote > lost.highestNote);
 });
 
+test("forced moves are the child's own, and a game stopped before any move is no win", async () => {
+  const page = await openAt({
+    ...MIDGAME,
+    rules: { ...MIDGAME.rules, giving: "none" },
+    chosen: { play_forced: true },
+  });
+  await yourTurn(page);
+  assert.deepEqual(await movesMade(page), []);
+  await press(page, "stop", "really-stop");
+  await page.locator(".sheet").waitFor();
+  assert.equal(await stored(page, "stats"), null);
+  await leave(page);
+});
+
+async function assertPlainWords(page) {
+  const jargon = /Greedy|Random|\d (up|down)\b|network|pm-env train|safetensors|folder/;
+  assert.doesNotMatch(await page.locator("body").innerText(), jargon);
+}
+
 test("two-player Factors has a clock, which pauses, outlasts a reload and ends the game", async () => {
   const page = await open();
   const clock = async () => (await textOf(page, ".clock")).replace(" left", "");
@@ -230,9 +249,15 @@ test("two-player Factors has a clock, which pauses, outlasts a reload and ends t
   assert.ok(await control(page, "minutes-none").isChecked());
   await setUp(page, { seats: [PERSON, GREEDY], names: ["Zoë"] });
   assert.ok(await control(page, "minutes-10").isChecked());
+  await assertPlainWords(page);
   await deal(page, { choices: ["minutes-2"] });
   await playOn(page, 20);
-  assert.doesNotMatch(await page.locator("body").innerText(), /Greedy|Random|\d (up|down)\b/);
+  await assertPlainWords(page);
+  for (const name of ["rules", "stats", "options", "about"]) {
+    await page.click(`#open-${name}`);
+    await assertPlainWords(page);
+    await page.keyboard.press("Escape");
+  }
   await press(page, "pause");
   const paused = await clock();
   assert.equal(await page.locator(".board button").count(), 0);
@@ -246,6 +271,14 @@ test("two-player Factors has a clock, which pauses, outlasts a reload and ends t
   await page.clock.runFor(30_000);
   const seconds = (digits) => 60 * parseInt(digits) + Number(digits.slice(-2));
   assert.ok(Math.abs(seconds(paused) - 30 - seconds(await clock())) <= 1);
+  const running = await clock();
+  await page.click("#open-rules");
+  await page.clock.fastForward("05:00");
+  await page.keyboard.press("Escape");
+  await setHidden(page, true);
+  await page.clock.fastForward("05:00");
+  await setHidden(page, false);
+  assert.equal(await clock(), running);
   await page.clock.fastForward("01:31");
   assert.match(await textOf(page, ".verdict p"), /Time is up: the fewest cards win\.$/);
 

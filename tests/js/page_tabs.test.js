@@ -41,6 +41,17 @@ test("one tab plays a match at a time, and an older one never rolls it back", as
   await leave(first);
 });
 
+test("a move that was refused is taken back, though the other tab made none", async () => {
+  const page = await open();
+  await deal(page);
+  const table = await textOf(page, ".table");
+  await store(page, "owner", { ...(await stored(page, "owner")), tab: "another" });
+  await playOn(page, 2);
+  await control(page, "play-here").click();
+  assert.equal(await textOf(page, ".table"), table);
+  await leave(page);
+});
+
 test("options, versions and bots from two tabs are all kept", async () => {
   const first = await open();
   const tabs = [first, await anotherTab(first)];

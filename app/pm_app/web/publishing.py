@@ -9,6 +9,7 @@ from pm_app.web.bundle import GENERATED, Files
 
 _INDEX = "index.html"
 _HOSTING = Path(__file__).parent / "hosting"
+_MAIN_SCRIPT = '<script type="module" src="page/main.js"></script>'
 _OWN_ADDRESS = re.compile(r'\b(href|src)="(?=page/)')
 
 
@@ -21,8 +22,11 @@ def published(site: Files) -> Files:
     edition = f"edition-{_digest(site | hosting)}"
     files = {f"{edition}/{path}": data for path, data in site.items() if path != _INDEX}
     listing = f'const EDITION = "{edition}";\nconst FILES = {json.dumps(list(files), indent=2)};\n'
-    start = f'  <script defer src="start.js" data-edition="{edition}"></script>\n  </head>'
-    index = _OWN_ADDRESS.sub(rf'\1="{edition}/', site[_INDEX].decode()).replace("</head>", start)
+    start = (
+        '<link rel="modulepreload" href="page/main.js" />\n'
+        f'    <script defer src="start.js" data-edition="{edition}"></script>'
+    )
+    index = _OWN_ADDRESS.sub(rf'\1="{edition}/', site[_INDEX].decode().replace(_MAIN_SCRIPT, start))
     return files | {
         "start.js": hosting["start.js"],
         "offline.js": f"{GENERATED}{listing}\n".encode() + hosting["offline.js"],

@@ -1,11 +1,12 @@
 /** The page as a whole: which screen shows, and which match is on the table. */
 
+import { coachOf } from "./coach/coaches.js";
 import { byId } from "./dom.js";
 import { Elsewhere } from "./elsewhere.js";
 import { neverImported } from "./imported.js";
 import { computerFor, isBuiltIn, labelOf, opponentNamed } from "./opponents.js";
 import { Plan } from "./plan.js";
-import { dialog, focusNext, notify, openDialog } from "./screen.js";
+import { dialog, focusNext, forgetAnnouncements, notify, openDialog } from "./screen.js";
 import { isServed } from "./served.js";
 import { SERVED } from "./served_list.js";
 import { Session } from "./session.js";
@@ -39,6 +40,8 @@ export class App {
     this.screen = this.setup;
     if (this.session && !(arriving && this.session.match.over)) this.showTable();
     else this.showSetup();
+    // The last visit may have ended before the coach had judged it.
+    if (this.session?.match.over) coachOf(this.session.match.game)?.judge(this.session);
   }
 
   /** The match on this tab's table. */
@@ -57,6 +60,7 @@ export class App {
     this.screen.leave();
     this.screen = screen;
     byId("screen").replaceChildren();
+    forgetAnnouncements();
     screen.show();
     scrollTo(0, 0);
     focusNext(byId("screen"));

@@ -61,9 +61,10 @@ export function optionsPanel(app, session) {
       settings.pace,
       (pace) => changeSettings({ pace }),
     ),
-    checkbox("forced", "Play for me when there is only one move", settings.play_forced, (on) =>
-      changeSettings({ play_forced: on }),
-    ),
+    skinOf(game).skipsForcedMoves &&
+      checkbox("forced", "Play for me when there is only one move", settings.play_forced, (on) =>
+        changeSettings({ play_forced: on }),
+      ),
     coachOf(game) &&
       checkbox("judge", "Let the coach keep my error rate", settings.judge_moves, (on) =>
         changeSettings({ judge_moves: on }),

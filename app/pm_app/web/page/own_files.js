@@ -62,7 +62,7 @@ export function ownFiles(app, redraw) {
       picker("rules-file", "Load house rules", ".toml,.txt", (file) => openRules(app, file)),
       picker("replay-file", "Open a replay", ".json", (file) => openReplay(app, file)),
     ),
-    h("p", {}, "Or drop files, or a run’s folder, anywhere on this page."),
+    h("p", {}, "Or drop a file anywhere on this page."),
     rows.length > 0 && h("div.paper.own-bots", {}, h("h2", {}, "Your bots"), h("ul", {}, rows)),
   );
 }

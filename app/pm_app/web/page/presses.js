@@ -7,6 +7,8 @@
 
 /** Presses closer than this, in milliseconds, are one burst, and only its first acts. */
 const BURST = 400;
+/** How long a result is safe from a press that was meant for the game, in milliseconds. */
+const SURPRISE = 800;
 /** How far, in pixels, a finger strays between the taps of a double tap. */
 const SAME_PLACE = 32;
 const PRESSING_KEYS = ["Enter", " "];
@@ -19,6 +21,12 @@ const REPEATABLE = "input, select, textarea, label, [data-repeats]";
 let last = null;
 /** The press under way is a repeat, so the events that finish it are dropped too. */
 let dropping = false;
+let surprisedAt = -Infinity;
+
+/** The screen has changed, perhaps by itself, and a press that is on its way must not act on it. */
+export function ignoreNextMoment() {
+  surprisedAt = performance.now();
+}
 
 /** @param {Press} press @param {Press} before */
 function isRepeat(press, before) {
@@ -37,7 +45,8 @@ function drop(event) {
 /** @param {Event} event @param {{key: string} | {x: number, y: number}} place */
 function begin(event, place) {
   const press = { time: event.timeStamp, target: event.target, ...place };
-  dropping = last !== null && isRepeat(press, last);
+  const surprised = press.time >= surprisedAt && press.time < surprisedAt + SURPRISE;
+  dropping = surprised || (last !== null && isRepeat(press, last));
   last = press;
   if (dropping) drop(event);
 }

@@ -127,7 +127,7 @@ export class Session {
   stop() {
     this.match.stop();
     this.paused = false;
-    if (this.save()) this.#recordGame();
+    if (this.save() && this.round.moves.length > 0) this.#recordGame();
   }
 
   /** @param {boolean} paused */

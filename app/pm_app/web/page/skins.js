@@ -64,6 +64,7 @@ import { stacksSkin } from "./stacks/skin.js";
  * @property {Record<string, string>} presetNotes
  * @property {string[]} keptRules those that stay as they are when the preset changes
  * @property {boolean} secretHands
+ * @property {boolean} skipsForcedMoves if the options say so; in some games they are the whole play
  * @property {boolean} countsCardsLeft a match is one game, and its score is minus the cards left
  * @property {number} beat the milliseconds for which a computer's move is shown before it is made
  * @property {() => Child} emblem

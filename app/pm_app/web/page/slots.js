@@ -70,8 +70,13 @@ export class Slot {
   /** Save a session unless it is stale, and say whether it was saved. @param {Session} session */
   save(session) {
     const held = this.holds(session);
-    if (held) this.#write(session);
-    else queueMicrotask(this.#onRefusal);
+    if (held) {
+      this.#write(session);
+    } else {
+      // It now differs from what is stored, so that must be read again.
+      if (session === this.#session) this.#text = null;
+      queueMicrotask(this.#onRefusal);
+    }
     return held;
   }
 

@@ -7,6 +7,7 @@ import { STORIES_SHOWN, frame, latestStories, scoreSheet, verdict } from "./layo
 import { levelName } from "./levels.js";
 import { GREEDY, abandonDownloads } from "./opponents.js";
 import { cover, sheetActions, stalled } from "./panels.js";
+import { ignoreNextMoment } from "./presses.js";
 import { saveReplay } from "./saving.js";
 import { announce, dialog, focusNext, forgetAnnouncements, reasonOf, redraw } from "./screen.js";
 import { isServed } from "./served.js";
@@ -90,7 +91,8 @@ export class Table {
 
   /** The move that the options say to make for the person whose turn it is. */
   get #forcedMove() {
-    const moves = settings.play_forced ? this.game.legalMoves(this.session.round.state) : [];
+    const wanted = settings.play_forced && this.skin.skipsForcedMoves;
+    const moves = wanted ? this.game.legalMoves(this.session.round.state) : [];
     return moves.length === 1 && !this.#covered ? moves[0] : null;
   }
 
@@ -158,11 +160,12 @@ export class Table {
   #stop() {
     this.session.stop();
     [this.#confirmingStop, this.#chosen, this.#hinted] = [false, null, null];
-    this.#soundEnding();
+    this.#markEnding();
     this.#advance();
   }
 
-  #soundEnding() {
+  #markEnding() {
+    ignoreNextMoment();
     sound(this.skin.endSound?.(this.#scene()) ?? "finish");
   }
 
@@ -212,7 +215,7 @@ export class Table {
     this.#coverHand();
     [this.#chosen, this.#hinted, this.#refusal] = [null, null, ""];
     announce(story.text);
-    if (round.ended) this.#soundEnding();
+    if (round.ended) this.#markEnding();
     else if (paced(1) > 0 || this.session.people.length > 0) sound(story.sound);
     this.#advance();
     if (round.ended) document.querySelector(".sheet .row")?.scrollIntoView({ block: "nearest" });
@@ -250,8 +253,7 @@ export class Table {
     const move = await hintFor(match);
     if (signal.aborted) return;
     this.#hinted = move;
-    if (skin.secretHands) this.#draw();
-    else this.#choose(0);
+    this.#choose(0);
     announce(`Hint: ${skin.advice(game, match.state, move, match.names)}.`);
   }
 

@@ -3,7 +3,6 @@
 import { button } from "../dom.js";
 import { fullView } from "../full_view.js";
 import { announce, reasonOf } from "../screen.js";
-import { settings } from "../settings.js";
 import { noteHint, tally } from "./error_rates.js";
 import { Hints } from "./hints.js";
 import { Review } from "./review.js";
@@ -58,7 +57,7 @@ export class TableCoach {
     this.hints = null;
     // A computer that is thinking has the processor to itself.
     const idle = round.ended || !computers[round.state.toMove];
-    if (idle && settings.judge_moves) tally(session);
+    if (idle) tally(session);
   }
 
   /** @param {Scene} scene */

@@ -1,7 +1,7 @@
 /** The games that have a coach, and all that the other screens know of one. */
 
 import { TableCoach } from "./at_table.js";
-import { eraseErrorRates } from "./error_rates.js";
+import { eraseErrorRates, tally } from "./error_rates.js";
 import { Guide } from "./guide.js";
 import { progressSection } from "./progress.js";
 
@@ -12,6 +12,7 @@ const plusMinusCoach = {
   atTable: (/** @type {ConstructorParameters<typeof TableCoach>[0]} */ table) =>
     new TableCoach(table),
   startGuide: (/** @type {App} */ app) => app.switchTo(new Guide(app)),
+  judge: tally,
   statsSection: progressSection,
   eraseStats: eraseErrorRates,
 };

@@ -2,6 +2,7 @@
 
 import { sum } from "../../lib/lists.js";
 import { between, listOf, nullable, table, text } from "../../lib/schema.js";
+import { settings } from "../settings.js";
 import { Stored } from "../storage.js";
 import { rulesKey, rulesTitle } from "../versions.js";
 import { turnsOf, verdictsOn } from "./turns.js";
@@ -86,7 +87,7 @@ async function tallyGame(session, round, seat) {
 
 /** Judge the people's decisions so far, and count each finished game once. @param {Session} session */
 export function tally(session) {
-  if (session.practice) return;
+  if (session.practice || !settings.judge_moves) return;
   const { counted } = load();
   // Only the latest are looked at, since older games' ids may have been dropped.
   for (const round of session.match.rounds.slice(-GAMES_CAUGHT_UP)) {

@@ -46,6 +46,9 @@ const steps = (rules, board, amount) =>
 const getsHome = (rules, board, amount) =>
   steps(rules, board, amount).some(({ to }) => to === rules.target);
 
+/** @param {Rules} rules @param {number[]} board */
+const isOnLastPiece = (rules, board) => count(board, rules.target) === rules.pieces - 1;
+
 /** That a hand holds one of the wanted cards. @param {number} wanted @param {number} unseen @param {number} handSize */
 const chanceOfAny = (wanted, unseen, handSize) =>
   1 - range(handSize).reduce((none, drawn) => none * (1 - wanted / (unseen - drawn)), 1);
@@ -92,8 +95,7 @@ class Outlook {
     const homeOn = (/** @type {number} */ top) =>
       unseen.filter((card) => getsHome(rules, board, top + card));
     const wanted = homeOn(move.card);
-    const onLastPiece = count(board, rules.target) === rules.pieces - 1;
-    const prize = onLastPiece ? "the last piece home" : "a piece home";
+    const prize = isOnLastPiece(rules, board) ? "the last piece home" : "a piece home";
 
     if (wanted.length === 0) {
       const advances = (/** @type {number} */ card) =>
@@ -120,8 +122,14 @@ class Outlook {
     const { game, state, unseen, board } = this;
     const kept = without(this.hand, [this.move.card]);
     const name = this.names[game.clockwise(state.toMove, -1)];
-    const helpful = unseen.filter((top) =>
-      kept.some((it) => getsHome(game.rules, board, top + it)),
+    const theirs = state.pieces[game.clockwise(state.toMove, -1)];
+    // With two players, their card goes on this one, and may end the game.
+    const endsGame = (/** @type {number} */ card) =>
+      game.players === 2 &&
+      isOnLastPiece(game.rules, theirs) &&
+      getsHome(game.rules, theirs, this.move.card + card);
+    const helpful = unseen.filter(
+      (top) => !endsGame(top) && kept.some((it) => getsHome(game.rules, board, top + it)),
     );
     if (helpful.length === 0) return "";
     if (helpful.length === unseen.length) {

@@ -87,6 +87,7 @@ export const plusMinusSkin = {
   },
   keptRules: [],
   secretHands: true,
+  skipsForcedMoves: true,
   countsCardsLeft: false,
   beat: 1150,
   emblem: () => [cardFace(-3), cardFace(7)],

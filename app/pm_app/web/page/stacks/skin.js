@@ -38,6 +38,7 @@ export const stacksSkin = {
   },
   keptRules: ["faces", "mistakes"],
   secretHands: false,
+  skipsForcedMoves: false,
   countsCardsLeft: true,
   beat: 650,
   emblem: () => [tile("dots", { value: 4, set: 1 }), tile("numerals", { value: 5, set: 0 })],

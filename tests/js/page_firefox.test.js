@@ -38,6 +38,7 @@ test("with the host gone, Master plays a match in a Worker", async () => {
   await tab.until(() => navigator.serviceWorker.controller !== null);
   await server.stop();
   await tab.reload();
+  await tab.textOf(".sheet h2");
   await tab.evaluate(() => {
     const { postMessage } = Worker.prototype;
     window.asked = [];

@@ -16,6 +16,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import pm_agents
 import pm_env
 import pm_train
+from arena_tools import write_bot
 from bot_tools import chances_of, chosen_by, masks, positions
 from pm_agents.network.botfile import BotFile
 from pm_agents.network.inference import Network
@@ -274,11 +275,17 @@ def test_exploit_starts_from_the_targets_weights_and_takes_its_game(tmp_path, gi
     idle = Config(steps=1, envs=64, threads=1, learning_rate=1e-12)
     result = pm_train.exploit(target, tmp_path, idle, deals=50, search_deals=0)
     assert result.attacks[0].win_share.value == 0.5
-    # A shipped bot finds what the response does not.
-    assert result.attack != "response" and result.lower_bound > 0.1
-    assert "does not prove" in str(result.model_copy(update={"lower_bound": 0}))
-    assert result.attack in (tmp_path / "attack.html").read_text()
+    assert result.lower_bound == 0 and "does not prove" in str(result)
     assert pm_train.exploit(target, tmp_path, deals=50, search_deals=0, resume=True) == result
+
+
+@pytest.mark.slow
+def test_exploit_reports_a_shipped_bot_that_does_better_than_its_response(tmp_path):
+    idle = Config(steps=1, envs=64, threads=1, learning_rate=1e-12)
+    target = write_bot(tmp_path / "weak.safetensors")
+    result = pm_train.exploit(target, tmp_path / "run", idle, deals=50, search_deals=0)
+    assert result.attack in ("champion", "classic") and result.lower_bound > 0.3
+    assert result.attack in (tmp_path / "run/attack.html").read_text()
 
 
 def test_an_empty_name_in_a_recipe_is_not_taken_for_its_folder(tmp_path):

@@ -8,8 +8,8 @@ from pm_train.config import Config
 
 # Python, torch and the compiler.
 _LIBRARIES = 6e8
-# A rollout's positions are held by step, and twice more as they are joined.
-_COPIES = 3
+# A rollout's positions are held by step, and again as they are joined. This fits the measured peak.
+_COPIES = 5
 # A weight has its gradient, its optimiser's state and their copies in a checkpoint.
 _BYTES_PER_WEIGHT = 32
 # A position has about this share of the actions to choose from, and at least two.

@@ -19,9 +19,8 @@ import pm_train
 from pm_train.runs.run_folder import RunFolder
 
 
-def ours(run: Path, minutes: float, recipe: str = "") -> tuple[float, Path]:
-    run.with_suffix(".toml").write_text(recipe)
-    command = ["train", str(run.with_suffix(".toml")), "--minutes", str(minutes), "--out", str(run)]
+def ours(run: Path, minutes: float, *recipe: str) -> tuple[float, Path]:
+    command = ["train", *recipe, "--minutes", str(minutes), "--out", str(run)]
     subprocess.run([sys.executable, "-m", "pm_app", *command], check=True, capture_output=True)
     progress = RunFolder(run).read_checkpoint()[0]
     return progress.steps / progress.seconds, run
@@ -47,7 +46,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         runs = {"pm-env train": ours(Path(folder, "ours"), minutes)}
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-        runs["without beliefs"] = ours(Path(folder, "plain"), minutes, "clue_reader = []")
+        (recipe := Path(folder, "plain.toml")).write_text("clue_reader = []")
+        runs["without beliefs"] = ours(Path(folder, "plain"), minutes, str(recipe))
         runs["default MaskablePPO"] = peer(Path(folder), minutes)
         for name, (rate, bot) in runs.items():
             result = pm_agents.evaluate(

@@ -89,4 +89,11 @@ def test_the_format_2_sample_resumes_and_its_curve_has_the_stronger_yardstick(co
     curve = run.read_checkpoint()[0].curve
     assert status == 0 and "against greedy and" in out and "against classic" in out
     assert curve[: len(before.curve)] == before.curve and len(curve) > len(before.curve)
-    assert all(point.stronger_share is not None for point in curve)
+    assert curve[-1].stronger_share is not None
+
+
+def test_the_stronger_yardstick_is_played_at_each_quarter_of_a_run(tmp_path):
+    config = Config(steps=20 * 64, envs=8, rollout_steps=8, threads=1)
+    curve = RunFolder(pm_train.train(config, tmp_path).parent).read_checkpoint()[0].curve
+    measured = [point.steps for point in curve if point.stronger_share is not None]
+    assert len(curve) == 21 and measured == [320, 640, 960, 1280]

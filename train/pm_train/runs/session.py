@@ -173,8 +173,8 @@ def _watcher(show: bool, stronger: str | None) -> Iterator[Watcher]:
             nonlocal printed
             point = progress.curve[-1]
             text = f"{progress.steps:>11,} steps, wins {point.win_share:.0%} against greedy"
-            if point.stronger_share is not None:
-                text += f", {point.stronger_share:.0%} against {stronger}"
+            if shares := [p.stronger_share for p in progress.curve if p.stronger_share is not None]:
+                text += f", lately {shares[-1]:.0%} against {stronger}"
             bar.update(task, completed=used, description=text)
             if not console.is_terminal and len(progress.curve) > printed:
                 printed = len(progress.curve)

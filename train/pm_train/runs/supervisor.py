@@ -22,6 +22,8 @@ from pm_train.runs.run_folder import Point, Progress, RunFolder
 # Points on the curve, and snapshots for the pool, over a whole run.
 MILESTONES = 20
 CURVE_MATCHES = 240
+# The curve is measured in the run's own time, and the stronger yardstick is slow to play.
+STRONGER_POINTS = 4
 FINAL_DEALS = 400
 
 # Called with the share of the budget used, and the progress so far.
@@ -62,8 +64,7 @@ class Supervisor(BaseCallback):
         if self._run.is_replacing and self.progress.steps:
             self.save()
         if int(used * MILESTONES) > self._milestone:
-            self._milestone = int(used * MILESTONES)
-            self._pass_milestone()
+            self._pass_milestone(int(used * MILESTONES))
         self._watch(used, self.progress)
         return used
 
@@ -76,11 +77,13 @@ class Supervisor(BaseCallback):
     def _update(self, **changes: Any) -> None:
         self.progress = Progress(**self.progress.model_dump(exclude={"format_version"}) | changes)
 
-    def _pass_milestone(self) -> None:
+    def _pass_milestone(self, milestone: int) -> None:
         network, progress = self.model.policy.actor.to_network(), self.progress
-        shares = {
-            name: _win_share(network, name, self._config.seed) for name in _yardsticks(network)
-        }
+        spacing = MILESTONES // STRONGER_POINTS
+        both = milestone // spacing > max(self._milestone, 0) // spacing
+        self._milestone = milestone
+        opponents = _yardsticks(network) if both else ["greedy"]
+        shares = {name: _win_share(network, name, self._config.seed) for name in opponents}
         point = Point(
             steps=progress.steps,
             seconds=round(progress.seconds, 2),

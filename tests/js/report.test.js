@@ -6,12 +6,14 @@ test("on a phone, every figure of the report is on the screen", async (t) => {
   const browser = await launch();
   t.after(() => browser.close());
   const page = await visit(browser, `${(await host(process.env.OUT)).url}report.html`, PHONE);
-  const cells = await page
-    .locator("td, tbody th")
-    .evaluateAll((all) => all.map((it) => [it.textContent, it.getBoundingClientRect().right]));
-  assert.ok(cells.length > 50);
+  const tables = await page
+    .locator(".scroll")
+    .evaluateAll((all) =>
+      all.map((it) => ({ text: it.textContent, hidden: it.scrollWidth - it.clientWidth })),
+    );
+  assert.ok(tables.length >= 5);
   assert.deepEqual(
-    cells.filter(([, right]) => right > PHONE.viewport.width),
+    tables.filter(({ hidden }) => hidden > 0),
     [],
   );
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));

@@ -49,7 +49,7 @@ def replay_round_trip(games):
 CASES = {
     "Plus & Minus batch, matches": (partial(batch_steps, "plus_minus"), 8192),
     "Number Stacks batch, matches": (partial(batch_steps, "stacks"), 4096),
-    "the same, with both sizes too large for the cache": (partial(batch_steps, "stacks"), 32_768),
+    "the same, larger": (partial(batch_steps, "stacks"), 32_768),
     "Plus & Minus evaluation, deals": (partial(evaluation, "plus_minus"), 5000),
     "Number Stacks evaluation, deals": (partial(evaluation, "stacks"), 2000),
     "replay saved, loaded and stepped, games": (replay_round_trip, 100),

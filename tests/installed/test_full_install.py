@@ -43,8 +43,9 @@ def install(home, requirement):
 def evaluates_exports_and_serves(user, command, bot):
     result = json.loads(user.run(command, "evaluate", bot, "random", "--json").stdout)
     assert result["pairings"][0]["win_share"]["low"] > 0.5
-    again = user.run(command, "evaluate", bot, "random", "--deals", "20", "--out", "report.html")
-    assert COMPILING not in again.stderr
+    report = [command, "evaluate", bot, "random", "--deals", "20", "--out", "report.html"]
+    user.run(*report)
+    assert COMPILING not in user.run(*report).stderr
     assert "<svg" in (user.folder / "report.html").read_text(encoding="utf-8")
 
     for kind, entry in (("js", "index.js"), ("site", "index.html")):
@@ -58,7 +59,10 @@ def evaluates_exports_and_serves(user, command, bot):
         finally:
             server.terminate()
     exported = (user.folder / "site" / "index.html").read_bytes()
-    plain = re.sub(rb"edition-\w+/|  <script defer .*\n  ", b"", exported)
+    start = rb'<link rel="modulepreload" href=("[^"]+") />\s+<script defer [^>]+>'
+    plain = re.sub(
+        start, rb'<script type="module" src=\1>', re.sub(rb"edition-\w+/", b"", exported)
+    )
     assert page.replace(b" connect-src 'self';", b"") == plain
 
 

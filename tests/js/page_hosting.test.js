@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
-import { control, host, leave, playOn, stored, yourTurn } from "./browser.js";
+import { anotherTab, control, host, leave, playOn, stored, yourTurn } from "./browser.js";
 import { OUT, deal, open, textOf } from "./site.js";
 
 const CACHED = { "Cache-Control": "max-age=3600" };
 
 const editionOf = (page) => page.locator("[data-edition]").getAttribute("data-edition");
+const workerOf = (page) => page.evaluate(() => navigator.serviceWorker.controller.scriptURL);
 
 /** Wait until a service worker has stored this page's export, whether or not it is in charge yet. */
 async function storedOffline(page) {
@@ -14,7 +15,7 @@ async function storedOffline(page) {
     async (edition) => {
       for (let tries = 0; tries < 1200; tries++) {
         const { waiting, active } = (await navigator.serviceWorker.getRegistration()) ?? {};
-        const stored = [waiting, active].some((it) => it?.scriptURL.endsWith(edition));
+        const stored = (waiting ?? active)?.scriptURL.endsWith(edition);
         if (stored && navigator.serviceWorker.controller) return;
         await new Promise((resolve) => setTimeout(resolve, 50));
       }
@@ -52,6 +53,7 @@ async function comeBackToBeta(page, url) {
 test("a site plays offline after one visit, and after a re-export behind a cache", async () => {
   const server = await host(`${OUT}/alpha`, CACHED);
   const page = await playAlpha(server.url, "allow");
+  const firstWorker = await workerOf(page);
 
   // An upload that is half done must not displace what is stored.
   server.folder = `${OUT}/partial`;
@@ -75,10 +77,28 @@ test("a site plays offline after one visit, and after a re-export behind a cache
   await page.goto(server.url);
   await yourTurn(page);
   assert.equal(await textOf(page, ".level"), "beta, master");
+  assert.equal(await workerOf(page), firstWorker, "an open tab keeps its worker");
   await page.click("#open-setup");
   await deal(page, { choices: ["length-1"] });
   await playOn(page);
   assert.match(await textOf(page, ".sheet h2"), /the match/);
+  await leave(page, { failedRequests: true });
+});
+
+test("an export that is put back is stored again, and opens offline in a new tab", async () => {
+  const server = await host(`${OUT}/alpha`, CACHED);
+  const page = await playAlpha(server.url, "allow");
+  for (const name of ["beta", "alpha"]) {
+    server.folder = `${OUT}/${name}`;
+    await page.goto(server.url);
+    await page.locator(".level", { hasText: name }).waitFor();
+    await storedOffline(page);
+  }
+  await server.stop();
+  await page.close();
+  const tab = await anotherTab(page);
+  await yourTurn(tab);
+  assert.match(await textOf(tab, ".level"), /^alpha/);
   await leave(page, { failedRequests: true });
 });
 

@@ -41,11 +41,10 @@ async function store() {
     const kept = (await wholeExports()).slice(-2);
     for (const name of await ownCaches()) if (!kept.includes(name)) await caches.delete(name);
   }
-  await self.skipWaiting();
 }
 
 async function hostFirst(request, name) {
-  // A browser may keep this worker on for a while after the next one has stored its export.
+  // The next export's worker may have stored it, and be waiting for this one's tabs to close.
   const cacheName = (await wholeExports()).at(-1);
   const stored = cacheName && (await caches.match(name, { cacheName }));
   const asked = fetch(request.url, { cache: "no-cache", redirect: "manual" });
@@ -59,6 +58,7 @@ async function storedFirst(request) {
   return (await caches.match(request, { ignoreSearch: true, ignoreVary: true })) ?? fetch(request);
 }
 
+// No skipWaiting: Chromium may then change workers under a page that is loading, which never loads.
 self.addEventListener("install", (event) => event.waitUntil(store()));
 self.addEventListener("activate", (event) => event.waitUntil(self.clients.claim()));
 self.addEventListener("fetch", (event) => {

@@ -20,6 +20,13 @@ async function playMatch(tab) {
   }
 }
 
+/** Waits for a verdict. Until then the coach's Worker is loading, and Firefox logs a cancelled load. */
+async function hearTheCoach(tab) {
+  await tab.use("coach-review");
+  await tab.textOf('[data-key="turn-0"] .dot');
+  await tab.use("close");
+}
+
 test("what release 0.1.0 stored carries over, and its match is played to the end", async () => {
   await storeAsRelease(tab);
   await tab.goto(url);
@@ -30,15 +37,17 @@ test("what release 0.1.0 stored carries over, and its match is played to the end
   assert.match(result, /(wins|share) the match/);
   const { rows } = await stored(tab, "stats");
   assert.equal(rows.find((row) => row.bot === "My bot").games.played, 5);
+  await hearTheCoach(tab);
   await tab.reload();
   assert.equal(await tab.textOf(".sheet h2"), result);
+  await hearTheCoach(tab);
 });
 
-test("with the host gone, Master plays a match in a Worker", async () => {
+test("with the host gone, the coach answers and Master plays a match in a Worker", async () => {
   await tab.until(() => navigator.serviceWorker.controller !== null);
   await server.stop();
   await tab.reload();
-  await tab.textOf(".sheet h2");
+  await hearTheCoach(tab);
   await tab.evaluate(() => {
     const { postMessage } = Worker.prototype;
     window.asked = [];

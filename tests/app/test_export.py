@@ -1,10 +1,8 @@
-"""`pm-env export`, and the server behind `pm-env play --web`."""
+"""`pm-env export`."""
 
 import base64
 import json
 import shutil
-import threading
-from http.client import HTTPConnection
 from pathlib import Path
 
 import onnx
@@ -13,8 +11,7 @@ import pytest
 from arena_tools import write_bot
 from js_tools import ship_small_networks
 from pm_agents.network.botfile import BotFile
-from pm_app.web import folder
-from pm_app.web.serving.server import Server
+from pm_app.web import bundle, exportable, folder
 from pm_env import InputError
 from settings import SAMPLES
 
@@ -210,24 +207,6 @@ def test_a_manifest_cannot_reach_outside_its_folder(tmp_path, listed):
     assert (tmp_path / "precious").exists()
 
 
-def test_the_server_answers_localhost_alone_with_its_own_files_alone():
-    with Server({"index.html": b"page", "lib/a.js": b"code"}, 0) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        host, port = server.server_address
-
-        def get(path, **headers):
-            connection = HTTPConnection(host, port, timeout=60)
-            connection.request("GET", path, headers=headers)
-            with connection.getresponse() as reply:
-                return reply.status, reply.getheader("Content-Type"), reply.read()
-
-        try:
-            assert host == "127.0.0.1"
-            assert get("/?from=bookmark", Host=f"localhost:{port}")[2] == b"page"
-            assert get("/lib/a.js") == (200, "text/javascript; charset=utf-8", b"code")
-            assert get("/../server.py")[0] == 404
-            assert get("/", Host="other.example")[0] == 403
-            with pytest.raises(InputError, match="is in use; give another --port"):
-                Server({}, port)
-        finally:
-            server.shutdown()
+def test_an_exported_site_may_not_connect_to_anything():
+    page = bundle.site([exportable.find("greedy")])["index.html"]
+    assert b"default-src 'none';" in page and b"connect-src" not in page

@@ -18,11 +18,11 @@ import pytest
 import pm_agents
 from arena_tools import PYTHON, write_bot, write_module
 from pm_app.commands.bots import load_bot
-from pm_app.web import bundle, exportable
 from pm_app.web.serving.limits import Limits
 from pm_app.web.serving.origins import read_origin
 from pm_app.web.serving.served_bot import ServedBot
 from pm_app.web.serving.server import Server
+from pm_env import InputError
 from settings import ROOT, SAMPLES
 
 VIEW = (SAMPLES / "view-plus_minus.json").read_bytes()
@@ -81,8 +81,8 @@ def call(port, path="/act", body=VIEW, method="POST", headers=()):
         return read(connection.getresponse())
 
 
-def get(port, path="/"):
-    return call(port, path, None, "GET")
+def get(port, path="/", **headers):
+    return call(port, path, None, "GET", headers)
 
 
 def connect(port, data=b""):
@@ -408,6 +408,20 @@ def test_play_web_serves_only_the_bots_that_the_page_cannot_run(tmp_path):
         assert b"default-src 'none'; connect-src 'self';" in get(port).value
 
 
-def test_an_exported_site_may_not_connect_to_anything():
-    page = bundle.site([exportable.find("greedy")])["index.html"]
-    assert b"default-src 'none';" in page and b"connect-src" not in page
+def test_the_server_answers_localhost_alone_with_its_own_files_alone():
+    with Server({"index.html": b"page", "lib/a.js": b"code"}, 0) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        host, port = server.server_address
+
+        try:
+            assert host == "127.0.0.1"
+            assert get(port, "/?from=bookmark", Host=f"localhost:{port}").value == b"page"
+            script = get(port, "/lib/a.js")
+            assert (script.status, script.value) == (200, b"code")
+            assert script.getheader("Content-Type") == "text/javascript; charset=utf-8"
+            assert get(port, "/../server.py").status == 404
+            assert get(port, Host="other.example").status == 403
+            with pytest.raises(InputError, match="is in use; give another --port"):
+                Server({}, port)
+        finally:
+            server.shutdown()

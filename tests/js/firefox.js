@@ -99,7 +99,7 @@ class Tab {
   use(key, value) {
     const use = ([key, value]) => {
       const control = document.querySelector(`[data-key="${key}"], [id="${key}"]`);
-      if (!control) return false;
+      if (!control || control.closest("[inert]")) return false;
       if (value === null) control.click();
       else Object.assign(control, { value }).dispatchEvent(new Event("change"));
       return true;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { control, leave, options, playOn, stored, yourTurn } from "./browser.js";
+import { control, leave, options, playOn, stored, visit, yourTurn } from "./browser.js";
 import * as site from "./site.js";
 
 const { GREEDY, PERSON, deal, open, rowsOf, sampleText, textOf, textsOf } = site;
@@ -191,5 +191,15 @@ test("storage that fills up in mid-match leaves the game as it was", async () =>
   await playOn(page);
   assert.match(await textOf(page, ".notice"), /blocked or full/);
   assert.equal((await rowsOf(page, ".sheet")).length, 2);
+  await leave(page);
+});
+
+test("while slow storage holds the page up, the menu takes no press that it would lose", async () => {
+  const before = () => (IDBFactory.prototype.open = () => ({}));
+  const storage = { ...options(), "pm-env.match": sampleText("browser-match-v1.json") };
+  const page = await visit(site.browser, site.siteUrl, { before, storage });
+  await page.click("#open-setup");
+  await page.locator(".setup, .table").waitFor();
+  assert.equal(await page.locator(".setup").count(), 1);
   await leave(page);
 });

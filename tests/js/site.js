@@ -12,7 +12,7 @@ export const TIES = 'games = 2\nhand_size = 1\npieces = 1\ntarget = 5\n[pack]\n"
 
 export const browser = await launch();
 after(() => browser.close());
-const siteUrl = `${(await host(SITE)).url}games/`;
+export const siteUrl = `${(await host(SITE)).url}games/`;
 
 export const sampleBytes = (name) => readFileSync(new URL(`../samples/${name}`, import.meta.url));
 export const sampleText = (name) => sampleBytes(name).toString();

@@ -50,6 +50,8 @@ for (const [name, [title, content]] of Object.entries(DIALOGS)) {
 dialog.addEventListener("close", () => app.screen.show());
 dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
 byId("open-setup").addEventListener("click", () => app.showSetup());
+// The menu shows before the page has started, when a press on it would be lost.
+byId("menu").inert = false;
 
 onChangeElsewhere(async () => {
   app.catchUp();

@@ -31,6 +31,17 @@ FRIEND, STRANGER = "http://localhost:5173", "https://stranger.example"
 POST = b"POST /act HTTP/1.1\r\nHost: localhost\r\n"
 
 
+@contextlib.contextmanager
+def serving(server):
+    """The server's host and port, while it answers from a thread."""
+    with server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server.server_address
+        finally:
+            server.shutdown()
+
+
 @pytest.fixture
 def serve():
     """`serve(bot, **limits)` starts a server that allows `FRIEND`, and gives its port."""
@@ -38,10 +49,8 @@ def serve():
 
         def start(bot="champion", **limits):
             served = ServedBot(load_bot(bot) if isinstance(bot, str) else bot)
-            server = servers.enter_context(Server({}, 0, {"": served}, [FRIEND], Limits(**limits)))
-            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-            servers.callback(server.shutdown)
-            return server.server_address[1]
+            server = Server({}, 0, {"": served}, [FRIEND], Limits(**limits))
+            return servers.enter_context(serving(server))[1]
 
         yield start
 
@@ -409,19 +418,13 @@ def test_play_web_serves_only_the_bots_that_the_page_cannot_run(tmp_path):
 
 
 def test_the_server_answers_localhost_alone_with_its_own_files_alone():
-    with Server({"index.html": b"page", "lib/a.js": b"code"}, 0) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        host, port = server.server_address
-
-        try:
-            assert host == "127.0.0.1"
-            assert get(port, "/?from=bookmark", Host=f"localhost:{port}").value == b"page"
-            script = get(port, "/lib/a.js")
-            assert (script.status, script.value) == (200, b"code")
-            assert script.getheader("Content-Type") == "text/javascript; charset=utf-8"
-            assert get(port, "/../server.py").status == 404
-            assert get(port, Host="other.example").status == 403
-            with pytest.raises(InputError, match="is in use; give another --port"):
-                Server({}, port)
-        finally:
-            server.shutdown()
+    with serving(Server({"index.html": b"page", "lib/a.js": b"code"}, 0)) as (host, port):
+        assert host == "127.0.0.1"
+        assert get(port, "/?from=bookmark", Host=f"localhost:{port}").value == b"page"
+        script = get(port, "/lib/a.js")
+        assert (script.status, script.value) == (200, b"code")
+        assert script.getheader("Content-Type") == "text/javascript; charset=utf-8"
+        assert get(port, "/../server.py").status == 404
+        assert get(port, Host="other.example").status == 403
+        with pytest.raises(InputError, match="is in use; give another --port"):
+            Server({}, port)
